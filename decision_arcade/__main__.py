@@ -1,0 +1,5 @@
+import sys
+
+from decision_arcade.commands import main
+
+sys.exit(main())

@@ -1,0 +1,83 @@
+"""The `arcade` command. Each subcommand is a module with `add_arguments(parser)` and `run(args)`.
+
+Only the module that was asked for is imported, which keeps `--help` and small commands quick.
+"""
+
+import argparse
+import importlib
+import os
+import sys
+from collections.abc import Sequence
+from enum import IntEnum
+from typing import NoReturn
+
+from decision_arcade import __version__, settings
+from decision_arcade.errors import ArcadeError, InputError, unknown
+
+COMMANDS = {
+    "serve": "the web app on 127.0.0.1:8048 (the default)",
+    "benchmark": "play whole games and print leaderboards",
+    "exam": "grade single decisions against the oracle or your own labels",
+    "compare": "is A better than B? A sequential test that can gate CI",
+    "ladder": "ratings on the Elo scale; plays only what is missing",
+    "ask": "one position, as a model gets it",
+    "runs": "list, show, export, resume and delete saved runs",
+    "replay": "replay or verify episodes, with no model",
+    "models": "each player: ready, or why not and what to do",
+    "host": "serve a player as /v1/systemone",
+    "dataset": "write oracle-labelled decisions for training",
+    "train": "tune a model on games or on your own decisions",
+    "check-game": "check a game against the contract",
+}
+
+
+class Exit(IntEnum):
+    DONE = 0
+    FAILED = 1
+    BAD_INPUT = 2
+    GATE_NOT_MET = 3
+    INTERRUPTED = 130
+
+
+class Parser(argparse.ArgumentParser):
+    """Reports a bad argument in one line, like any other bad input."""
+
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message} (see {self.prog} --help)")
+
+
+def _overview() -> str:
+    lines = (f"  {name:<11} {summary}" for name, summary in COMMANDS.items())
+    return "\n".join(["usage: arcade [COMMAND] [--help]", "", *lines])
+
+
+def _dispatch(words: list[str]) -> int:
+    if words[:1] in (["-h"], ["--help"], ["help"], ["--version"]):
+        print(f"arcade {__version__}" if words[0] == "--version" else _overview())
+        return Exit.DONE
+    name = "serve" if not words or words[0].startswith("-") else words.pop(0)
+    if name not in COMMANDS:
+        raise unknown("command", name, COMMANDS)
+    settings.load()
+    command = importlib.import_module(f"{__name__}.{name.replace('-', '_')}")
+    parser = Parser(prog=f"arcade {name}", description=COMMANDS[name])
+    command.add_arguments(parser)
+    code: int = command.run(parser.parse_args(words, argparse.Namespace(words=words)))
+    sys.stdout.flush()
+    return code
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Runs a command and returns its exit code."""
+    try:
+        return int(_dispatch(list(sys.argv[1:] if argv is None else argv)))
+    except ArcadeError as error:
+        print("error:", " ".join(str(error).splitlines()), file=sys.stderr)
+        return Exit.BAD_INPUT.value if isinstance(error, InputError) else Exit.FAILED.value
+    except KeyboardInterrupt:
+        print("interrupted", file=sys.stderr)
+        return Exit.INTERRUPTED.value
+    except BrokenPipeError:
+        # The reader (`head`, say) has left; without this, Python complains again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return Exit.FAILED.value

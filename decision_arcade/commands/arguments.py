@@ -1,0 +1,84 @@
+"""Flags that several commands share, checked before any work starts."""
+
+import math
+import os
+from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Callable
+from pathlib import Path
+
+from decision_arcade.episode import MAX_SEED
+from decision_arcade.game import CONTROLS, DEFAULT_CONTROL
+
+STANDARD_OUTPUT = "-"
+
+
+def whole_number(low: int, high: int) -> Callable[[str], int]:
+    def parse(text: str) -> int:
+        try:
+            if low <= int(text) <= high:
+                return int(text)
+        except ValueError:
+            pass
+        raise ArgumentTypeError(f"expected a whole number from {low} to {high:,}, not {text!r}")
+
+    return parse
+
+
+def positive_number(text: str) -> float:
+    try:
+        if 0 < float(text) < math.inf:
+            return float(text)
+    except ValueError:
+        pass
+    raise ArgumentTypeError(f"expected a number above 0, not {text!r}")
+
+
+def output_path(text: str) -> str:
+    """A file that can be written, or `-`. An existing file is left as it is for now."""
+    if text == STANDARD_OUTPUT:
+        return text
+    path = Path(os.path.expanduser(text))
+    try:
+        if path.is_fifo():
+            return str(path)
+        existed = path.exists()
+        path.open("a").close()
+        if not existed:
+            path.resolve().unlink()
+    except OSError as error:
+        raise ArgumentTypeError(f"cannot write {text}: {error.strerror}") from error
+    return str(path)
+
+
+def add_control(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--control",
+        type=str.lower,
+        choices=CONTROLS,
+        default=DEFAULT_CONTROL,
+        help=f"how much the engine helps (default: {DEFAULT_CONTROL})",
+    )
+
+
+def add_seed(parser: ArgumentParser, meaning: str = "the first seed") -> None:
+    parser.add_argument(
+        "--seed", type=whole_number(0, MAX_SEED), default=0, help=f"{meaning} (default: 0)"
+    )
+
+
+def add_json(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--json", type=output_path, metavar="FILE", help="write JSON; - is standard output"
+    )
+
+
+def add_minutes(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--minutes", type=positive_number, metavar="N", help="stop after N minutes and report"
+    )
+
+
+def add_plain(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--plain", action="store_true", help="no colour or live display (automatic in a pipe)"
+    )

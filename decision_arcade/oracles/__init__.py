@@ -1,0 +1,1 @@
+"""Searches too heavy for an engine file. Engines import them on first use."""

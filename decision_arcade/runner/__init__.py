@@ -1,0 +1,1 @@
+"""Plans runs, plays them, and turns what was played into reports."""

@@ -1,0 +1,60 @@
+"""One decision: the turn that a player faces, and the answer that it gives."""
+
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import Any, NamedTuple
+
+from decision_arcade.game import AnyGame, Control, Json, Question
+from decision_arcade.luck import Luck
+
+
+class Turn(NamedTuple):
+    """A position with its offered keys. Baselines read it whole; a model gets only `question()`."""
+
+    game: AnyGame
+    state: Any
+    control: Control
+    seed: int
+    step: int
+    keys: tuple[str, ...]
+    order: int = 0
+    """Which shuffle to use, for asking one position several ways."""
+
+    @property
+    def luck(self) -> Luck:
+        return self.game.luck(self.seed)
+
+    @property
+    def seat(self) -> int:
+        return self.game.to_move(self.state)
+
+    def shuffled_keys(self) -> list[str]:
+        """The keys in the order of `question()`, without the cost of its text."""
+        return self.luck.shuffled(self.keys, f"options:{self.order}", self.step)
+
+    def question(self) -> Question:
+        """The question exactly as a model is sent it."""
+        state, instructions, options = self.game.observe(self.state, self.control)
+        by_key = {option.key: option for option in options}
+        return Question(state, instructions, tuple(by_key[key] for key in self.shuffled_keys()))
+
+    def values(self) -> Mapping[str, float]:
+        return self.game.values(self.state, self.keys)
+
+
+class Answer(NamedTuple):
+    """A checked reply. `choice` is an offered key, or None with the reason in `invalid`."""
+
+    choice: str | None
+    probabilities: Mapping[str, float] | None = None
+    """For every offered key and summing to 1, or None."""
+    invalid: str | None = None
+    ms: float | None = None
+    """The model's time for the whole decision, without queueing and loading."""
+    cached: bool = False
+    detail: Mapping[str, Any] = MappingProxyType({})
+    """JSON for the trace, such as `heats` or the `model` that a server reported."""
+
+    def to_json(self) -> Json:
+        probabilities = None if self.probabilities is None else dict(self.probabilities)
+        return {**self._asdict(), "probabilities": probabilities, "detail": dict(self.detail)}

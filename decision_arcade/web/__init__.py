@@ -1,0 +1,1 @@
+"""The web app: pages and their JSON routes."""
