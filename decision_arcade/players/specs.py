@@ -1,22 +1,100 @@
 """Turns `[label=]spec` into players."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
-from decision_arcade.errors import unknown
+from decision_arcade.backends.base import Backend, shared
+from decision_arcade.errors import InputError, unknown
 from decision_arcade.players.base import AnyPlayer
 from decision_arcade.players.baselines import BASELINES, baseline
+from decision_arcade.players.pipeline import BackedModel
+from decision_arcade.players.roster import GROUPS, HUMAN, IN_MEMORY, About, Roster, roster
+
+_URL_SCHEMES = ("http", "https")
 
 
 def player(text: str) -> AnyPlayer:
     """One player. Raises `InputError`; loads nothing."""
-    label, _, spec = text.rpartition("=")
-    if spec in BASELINES or spec.startswith("noisy:"):
-        return baseline(spec, label)
-    raise unknown("player", spec, BASELINES)
+    known = roster()
+    label, spec = _label_and_spec(text.strip(), known)
+    name = spec.lower()
+    if name in BASELINES or name.partition(":")[0] == "noisy":
+        return baseline(name, label)
+    if name in GROUPS:
+        raise InputError(f"{name!r} is a group of players: name one player here, with any label")
+    if name == HUMAN:
+        raise InputError(f"{HUMAN!r} is a seat in the browser: run `arcade serve` to play")
+    if entry := known.models.get(name):
+        made = _backend(entry.source, known) if isinstance(entry.source, str) else entry.source()
+        return BackedModel(label or name, name, shared(made), entry)
+    backend = shared(_backend(spec, known))
+    return BackedModel(label or spec, backend.spec, backend, About())
 
 
 def players(texts: Iterable[str], note: Callable[[str], None] = print) -> list[AnyPlayer]:
     """Players with distinct labels, groups expanded. `note` is told what a group leaves out."""
-    return [
-        player(name) for text in texts for name in (BASELINES if text == "baselines" else [text])
-    ]
+    words = [word.strip() for text in texts for word in _words(text)]
+    named = {word: player(word) for word in words if word.lower() not in GROUPS}
+    own_labels = {each.label.casefold() for each in named.values()}
+    chosen: dict[str, AnyPlayer] = {}
+    for word in words:
+        if word in named:
+            label = named[word].label
+            if label.casefold() in chosen:
+                raise InputError(
+                    f"two players are called {label!r}: give one a label, as in b=SPEC"
+                )
+            chosen[label.casefold()] = named[word]
+        else:
+            members = _group(word.lower(), {*own_labels, *chosen}, note)
+            chosen.update({each.label: each for each in members})
+    return list(chosen.values())
+
+
+def _words(text: str) -> list[str]:
+    """Plain names may be joined by commas, as games are. A path or a label may hold one."""
+    return [text] if ":" in text or "=" in text else (text.replace(",", " ").split() or [text])
+
+
+def _group(name: str, present: set[str], note: Callable[[str], None]) -> Iterator[AnyPlayer]:
+    members = [*BASELINES, *(roster().models if name == "all" else ())]
+    for member in (player(each) for each in members if each not in present):
+        if isinstance(member, BackedModel) and member.backend.paid:
+            note(f"all leaves out {member.label}, a paid hosted model: name it to include it")
+        else:
+            yield member
+
+
+def _label_and_spec(text: str, known: Roster) -> tuple[str | None, str]:
+    """Labels and specs may both hold `=`: the spec starts at the first known prefix."""
+    prefixes = tuple(f"{each}:" for each in (*known.families, *_URL_SCHEMES, "noisy"))
+    starts = [0, *(index + 1 for index, letter in enumerate(text) if letter == "=")]
+    start = next((at for at in starts if text[at:].lstrip().lower().startswith(prefixes)), None)
+    if start is None:
+        # A mistyped prefix still starts the spec, so no later `=` (a URL's key, say) is taken.
+        start = text.partition(":")[0].rfind("=") + 1
+    label, spec = text[: max(start - 1, 0)].strip(), text[start:].strip()
+    if start and not (label and spec):
+        raise InputError("a player is SPEC or LABEL=SPEC, with neither part empty")
+    if not label.isprintable():
+        raise InputError(f"the label {label!r} holds a character that cannot be printed")
+    if label.lower() == HUMAN:
+        raise InputError(f"the label {HUMAN!r} is kept for people who play in the browser")
+    return label or None, spec
+
+
+def _backend(spec: str, known: Roster) -> Backend:
+    prefix, colon, source = spec.partition(":")
+    family = prefix.lower()
+    if not colon:
+        raise unknown("player", spec, [*BASELINES, *known.models, *GROUPS])
+    if family in _URL_SCHEMES:
+        from decision_arcade.backends.systemone import SystemOne
+
+        return SystemOne.from_url(spec)
+    if family == IN_MEMORY:
+        raise InputError(f"{source!r} was an object in another program: run that program again")
+    if family not in known.families:
+        raise unknown("kind of player", prefix, [*known.families, *_URL_SCHEMES, "noisy"])
+    if not source:
+        raise InputError(f"{spec!r} names no model after the colon")
+    return known.families[family](source)

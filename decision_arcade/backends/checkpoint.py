@@ -1,0 +1,167 @@
+"""Where weights are kept, a folder or a hub repository, and what they hash to."""
+
+import hashlib
+import os
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from decision_arcade import settings
+from decision_arcade.errors import BackendError, InputError
+
+_HUB_ID = re.compile(r"(?P<repository>\w[\w.-]*/\w[\w.-]*)(?:@(?P<revision>[\w./-]+))?")
+_REMEMBER_HASH_FROM_BYTES = 2**20
+
+
+class Layout(NamedTuple):
+    """A family's files, as glob patterns within a checkpoint."""
+
+    required: tuple[str, ...]
+    optional: tuple[str, ...] = ()
+    unhashed: tuple[str, ...] = ()
+    """Files that the family's package rewrites as it loads."""
+
+    def missing(self, folder: Path) -> list[str]:
+        return [pattern for pattern in self.required if not any(folder.glob(pattern))]
+
+    def files(self, folder: Path) -> list[Path]:
+        found = {file for each in self.required + self.optional for file in folder.glob(each)}
+        found -= {folder / name for name in self.unhashed}
+        return sorted(file for file in found if file.is_file())
+
+
+class Checkpoint:
+    """A folder, or `owner/name[@revision]` on the Hugging Face Hub."""
+
+    def __init__(self, source: str | Path, layout: Layout, gated: bool = False) -> None:
+        self.layout = layout
+        self.gated = gated
+        self.repository: str | None = None
+        self.revision: str | None = None
+        path = Path(os.path.expanduser(source))
+        self._folder = Path(os.path.abspath(path))
+        if os.path.isdir(path):
+            if missing := layout.missing(path):
+                raise InputError(f"{source} is not a checkpoint of this family: no {missing[0]}")
+            self.source = str(self._folder)
+        elif (match := _HUB_ID.fullmatch(str(source))) and not os.path.exists(path):
+            self.repository, self.revision = match["repository"], match["revision"]
+            self.source = str(source)
+        else:
+            raise InputError(f"{source} is neither a folder nor a hub id such as owner/name")
+
+    def stamp(self) -> tuple[str, ...]:
+        """Changes when a folder's files do. It reads none of them."""
+        return () if self.repository else tuple(map(_stamp, self.layout.files(self._folder)))
+
+    def on_disk(self) -> Path | None:
+        """The folder, if the checkpoint needs no download."""
+        if not self.repository:
+            return self._folder
+        if not find_spec("huggingface_hub"):
+            return None
+        from huggingface_hub import try_to_load_from_cache
+
+        anchor = self.layout.required[0]
+        cached = try_to_load_from_cache(self.repository, anchor, revision=self.revision)
+        folder = Path(cached).parent if isinstance(cached, str) else None
+        return folder if folder and not self.layout.missing(folder) else None
+
+    def unavailable(self) -> str | None:
+        """What stands in the way of a download, as far as is known without the network."""
+        if self.on_disk():
+            return None
+        from huggingface_hub import constants, get_token
+
+        if constants.HF_HUB_OFFLINE:
+            return f"offline, and {self.source} is not downloaded: unset HF_HUB_OFFLINE for one run"
+        return self._gated_advice() if self.gated and not get_token() else None
+
+    def _gated_advice(self) -> str:
+        page = f"https://huggingface.co/{self.repository}"
+        return f"the weights are gated: accept the terms at {page}, then set HF_TOKEN"
+
+    def fetch(self) -> Path:
+        """The folder, downloaded or brought up to date first if it is on the hub."""
+        if not self.repository:
+            return self._folder
+        from huggingface_hub import errors, snapshot_download
+
+        try:
+            folder = Path(
+                snapshot_download(
+                    self.repository,
+                    revision=self.revision,
+                    allow_patterns=[*self.layout.required, *self.layout.optional],
+                    ignore_patterns=self._other_folders(),
+                    tqdm_class=_progress_bar(self.repository),
+                )
+            )
+        except errors.GatedRepoError as error:
+            raise BackendError(self._gated_advice()) from error
+        except (errors.RepositoryNotFoundError, errors.RevisionNotFoundError) as error:
+            raise BackendError(
+                f"{self.source} is no folder here and the hub does not show it: "
+                "check the name, or set HF_TOKEN if it is private"
+            ) from error
+        except OSError as error:
+            cause = str(error.__cause__ or error).strip().partition("\n")[0]
+            raise BackendError(
+                f"cannot download {self.source} ({cause}): go online for one run, or name a folder"
+            ) from error
+        if missing := self.layout.missing(folder):
+            raise BackendError(f"{self.source} is not a checkpoint of this family: no {missing[0]}")
+        return folder
+
+    def _other_folders(self) -> list[str]:
+        """On the hub `*` also matches `/`, which would bring exports and sibling checkpoints."""
+        patterns = self.layout.required + self.layout.optional
+        return [f"*/{pattern}" for pattern in patterns if pattern.startswith("*")]
+
+    def commit(self, folder: Path) -> str | None:
+        """The hub revision that `fetch` gave: the cache names each snapshot by it."""
+        return folder.name if self.repository else None
+
+
+def _progress_bar(repository: str) -> Any:
+    from tqdm import tqdm
+
+    class Download(tqdm):  # type: ignore[misc]
+        """Stays hidden for the moment that it takes to find everything cached."""
+
+        def __init__(self, *items: Any, **options: Any) -> None:
+            options.pop("name", None)
+            counts_bytes = options.get("unit") == "B"
+            shown = {"desc": f"downloading {repository}", "disable": not counts_bytes}
+            super().__init__(*items, **{**options, **shown, "delay": 2, "mininterval": 1})
+
+    return Download
+
+
+def _stamp(file: Path) -> str:
+    found = file.stat()
+    return f"{found.st_dev}-{found.st_ino}-{found.st_size}-{found.st_mtime_ns}-{found.st_ctime_ns}"
+
+
+def _file_hash(file: Path) -> str:
+    """SHA-256 of a file's content. A large file is read again only when it has been touched."""
+    note = settings.home() / "hashes" / _stamp(file)
+    with suppress(OSError):
+        if len(known := note.read_text()) == 64:
+            return known
+    with file.open("rb") as content:
+        digest = hashlib.file_digest(content, "sha256").hexdigest()
+    if file.stat().st_size >= _REMEMBER_HASH_FROM_BYTES:
+        with suppress(OSError):  # A read-only home costs time, nothing else.
+            note.parent.mkdir(parents=True, exist_ok=True)
+            note.write_text(digest)
+    return digest
+
+
+def content_hash(folder: Path, files: Iterable[Path]) -> str:
+    """One hash of these files' names and content, whatever the folder is called."""
+    lines = (f"{file.relative_to(folder).as_posix()} {_file_hash(file)}\n" for file in files)
+    return hashlib.sha256("".join(lines).encode()).hexdigest()

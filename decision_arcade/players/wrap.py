@@ -1,0 +1,48 @@
+"""Makes a player of something that is already in memory."""
+
+from typing import Any
+
+from decision_arcade.backends.base import Backend
+from decision_arcade.backends.function import Function
+from decision_arcade.backends.local import LocalBackend
+from decision_arcade.backends.pretrained import Pretrained
+from decision_arcade.errors import InputError
+from decision_arcade.players.pipeline import BackedModel
+from decision_arcade.players.roster import IN_MEMORY, About, roster
+
+_FAMILY_OF_PIPELINE = {"zero-shot-classification": "nli", "text-generation": "lm"}
+
+
+def wrap(model: Any, label: str | None = None) -> BackedModel:
+    """A player, with heats and checks, from any of:
+
+    - a function `(state, instructions, criteria) -> {key: probability}`;
+    - a model that a family's package has loaded, such as `laya.load(...)`;
+    - a transformers pipeline for zero-shot classification or text generation;
+    - a `Backend`.
+    """
+    backend = _backend(model)
+    label = label or getattr(model, "__name__", None) or getattr(backend, "family", "model")
+    return BackedModel(str(label), f"{IN_MEMORY}:{label}", backend, About())
+
+
+def _backend(model: Any) -> Backend:
+    if isinstance(model, Backend):
+        return model
+    packages = {kind.__module__.partition(".")[0] for kind in type(model).__mro__}
+    for name, adapter in roster().families.items():
+        if not (isinstance(adapter, type) and issubclass(adapter, LocalBackend)):
+            continue
+        if adapter.package != "transformers" and adapter.package in packages:
+            return adapter.around(model)
+        if (
+            "transformers" in packages
+            and _FAMILY_OF_PIPELINE.get(getattr(model, "task", "")) == name
+        ):
+            return adapter.around(Pretrained(model.model, model.tokenizer))
+    if callable(model) and not packages & {"torch", "transformers"}:
+        return Function(model)
+    raise InputError(
+        f"a {type(model).__name__} cannot play: give a model that its package has loaded, "
+        "or a function (state, instructions, criteria) -> {key: probability}"
+    )
