@@ -1,3 +1,3 @@
-"""Decision Arcade: small decision models play games, and you learn whether to believe the result."""
+"""Small decision models play games, and you learn whether to believe the result."""
 
 __version__ = "0.1.0"

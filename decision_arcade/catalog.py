@@ -31,7 +31,7 @@ def plugin_folders() -> tuple[Path, ...]:
 
 
 def import_file(path: Path) -> ModuleType:
-    """Runs a user's file once, under a name that no other module has. It can import its siblings."""
+    """Runs a user's file once, under a name of its own. It can import its siblings."""
     path = path.resolve()
     name = f"arcade_plugin_{sha256(bytes(path)).hexdigest()[:12]}"
     with _importing:
@@ -114,6 +114,12 @@ def select(ids: str) -> list[AnyGame]:
     names = ids.replace(",", " ").lower().split() or [ids]
     chosen = (each for name in names for each in (games() if name == "all" else [game(name)]))
     return list({each.id: each for each in chosen}.values())
+
+
+@cache
+def source_hash(of: AnyGame) -> str:
+    """Keys what is cached about a game, as its author may edit it and forget the version."""
+    return sha256(Path(inspect.getfile(type(of))).read_bytes()).hexdigest()[:16]
 
 
 def rosters() -> list[ModuleType]:

@@ -11,6 +11,9 @@ from decision_arcade.game import CONTROLS, DEFAULT_CONTROL, AnyGame, Control, Js
 MAX_SEED = 10**9 - 1
 """Users' seeds end here. Exams and training draw theirs from above, so they never meet."""
 
+HUMAN = "human"
+"""The label and fingerprint of a person at a play page."""
+
 WAITING_CLOCK = "wait"
 Fate = Literal["applied", "expired", "rejected"]
 

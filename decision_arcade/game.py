@@ -74,6 +74,8 @@ class Game(ABC, Generic[State]):
     seat_names: ClassVar[tuple[str, str]] = ("white", "black")
     max_steps: ClassVar[int] = 10_000
     """Where the match loop stops a game. `--max-plies` replaces it in two-seat games."""
+    distinct_seeds: ClassVar[int | None] = None
+    """Set where seeds this far apart give the same game, so that none is counted twice."""
     score_range: ClassVar[tuple[float | None, float | None]] = (None, None)
     """The lowest and highest possible score of a solo game, where known. Intervals use it."""
     log_scores: ClassVar[bool] = False

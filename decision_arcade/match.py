@@ -107,10 +107,14 @@ class Match:
         self._seconds += perf_counter() - started
         return move
 
+    def fail(self, seat: int, error: str) -> None:
+        """Ends the match unscored."""
+        self.error, self.failed_seat = error, seat
+
     def _carry_out(self, move: Move) -> Move:
         turn, answer = move.turn, move.answer
         if move.action is None:
-            self.error, self.failed_seat = f"{move.player}: {move.error}", turn.seat
+            self.fail(turn.seat, f"{move.player}: {move.error}")
             return move
         if self.conditions.clock == WAITING_CLOCK:
             self.play(move.action)

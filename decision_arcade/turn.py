@@ -1,7 +1,6 @@
 """One decision: the turn that a player faces, and the answer that it gives."""
 
 from collections.abc import Mapping
-from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from decision_arcade.game import AnyGame, Control, Json, Question
@@ -52,7 +51,7 @@ class Answer(NamedTuple):
     ms: float | None = None
     """The model's time for the whole decision, without queueing and loading."""
     cached: bool = False
-    detail: Mapping[str, Any] = MappingProxyType({})
+    detail: Mapping[str, Any] = {}
     """JSON for the trace, such as `heats` or the `model` that a server reported."""
 
     def to_json(self) -> Json:

@@ -1,0 +1,87 @@
+"""Measures chance, `fixed` and the oracle on a run's own seeds."""
+
+import json
+from collections.abc import Iterable, Iterator
+from hashlib import sha256
+from typing import NamedTuple
+
+from decision_arcade import catalog
+from decision_arcade.game import AnyGame
+from decision_arcade.players.baselines import baseline
+from decision_arcade.runner.plan import Contest, Fixture
+from decision_arcade.runner.play import open_match, seat
+from decision_arcade.runner.watcher import Stop, Watcher
+from decision_arcade.runner.workers import Mapper, in_this_process
+from decision_arcade.store import references
+from decision_arcade.store.database import Store
+from decision_arcade.store.references import Reference
+
+CHANCE_GAMES = 32
+REFERENCE_SPECS = {"chance": "random", "fixed": "fixed", "oracle": "oracle"}
+
+
+class _Task(NamedTuple):
+    """One reference's games on one seed: each a fixture, with the reference's label in it."""
+
+    name: str
+    games: list[tuple[str, Fixture]]
+    recipe: str
+
+    def scored(self, scores: list[float]) -> Reference:
+        fixture = self.games[0][1]
+        return Reference(fixture.conditions.game, self.name, fixture.seed, self.recipe, scores)
+
+
+def _tasks(game: AnyGame, contest: Contest, seeds: Iterable[int]) -> Iterator[_Task]:
+    for name, spec in REFERENCE_SPECS.items():
+        player = baseline(spec)
+        if player.unavailable(game):
+            continue
+        repeats = -(-CHANCE_GAMES // len(contest.tables_for(name)))
+        labels = [f"chance#{index}" for index in range(repeats)] if name == "chance" else [name]
+        tables = [(label, table) for label in labels for table in contest.tables_for(label)]
+        basis = [contest.conditions, catalog.source_hash(game), player.fingerprint(game), tables]
+        shared = json.dumps(basis)
+        for seed in seeds:
+            tapes = contest.tapes.get(seed)
+            recipe = sha256(f"{shared}{json.dumps([seed, tapes], sort_keys=True)}".encode())
+            games = [(label, Fixture(contest.conditions, seed, at, tapes)) for label, at in tables]
+            yield _Task(name, games, recipe.hexdigest()[:32])
+
+
+def _play(task: _Task) -> Reference | None:
+    """None if the oracle failed."""
+    scores = []
+    for label, fixture in task.games:
+        match = open_match(fixture)
+        match.run(seat(fixture.players, {label: baseline(REFERENCE_SPECS[task.name], label)}))
+        if match.error:
+            return None
+        scores.append(match.outcome.scores[fixture.players.index(label)])
+    return task.scored(scores)
+
+
+def measure(
+    store: Store,
+    run_id: str,
+    contests: Iterable[Contest],
+    watcher: Watcher,
+    stop: Stop,
+    mapper: Mapper = in_this_process,
+) -> None:
+    """Saves the references of each contest's seeds, reusing those that any run has measured."""
+    reused, missing = [], []
+    for contest in contests:
+        if contest.in_pairs:
+            continue
+        for task in _tasks(catalog.game(contest.conditions.game), contest, contest.seeds):
+            if (scores := references.known(store, task.recipe)) is None:
+                missing.append(task)
+            else:
+                reused.append(task.scored(scores))
+    references.add(store, run_id, reused)
+    missing.sort(key=lambda task: task.games[0][1].seed)
+    watcher.stage("reference games", len(missing))
+    for batch in mapper(_play, missing, stop):
+        references.add(store, run_id, filter(None, batch))
+        watcher.advanced(len(batch))

@@ -1,0 +1,52 @@
+"""How a run is followed and stopped from outside."""
+
+import math
+import threading
+import time
+
+from decision_arcade.episode import Episode
+from decision_arcade.match import Match, Move
+from decision_arcade.runner.plan import Fixture
+
+
+class Watcher:
+    """Is told what a run does, from any of its threads. This one ignores it all."""
+
+    def stage(self, name: str, total: int = 0) -> None:
+        """A new part of the run begins, such as "playing", with `total` pieces of work."""
+
+    def advanced(self, pieces: int = 1) -> None:
+        """Pieces of the current stage are done."""
+
+    def started(self, fixture: Fixture, match: Match) -> None:
+        """Not called for games in other processes."""
+
+    def moved(self, fixture: Fixture, match: Match, move: Move) -> None:
+        """Not called for games in other processes. It may sleep, to pace a show."""
+
+    def finished(self, episode: Episode) -> None:
+        """The episode is saved."""
+
+
+class Stop:
+    """Ends a run early. Finished episodes are kept, and games in progress are not scored."""
+
+    def __init__(self, minutes: float | None = None) -> None:
+        self._deadline = math.inf if minutes is None else time.monotonic() + 60 * minutes
+        self._asked = threading.Event()
+
+    def request(self) -> None:
+        self._asked.set()
+
+    @property
+    def requested(self) -> bool:
+        return self._asked.is_set()
+
+    @property
+    def due(self) -> bool:
+        """Whether a stop was requested or the time is up."""
+        return self._asked.is_set() or time.monotonic() > self._deadline
+
+    def sleep(self, seconds: float) -> None:
+        """Waits, but not past a request to stop."""
+        self._asked.wait(seconds)
