@@ -96,9 +96,23 @@ def too_long(what: str, tokens: int, limit: int) -> str | None:
     return f"{what}: {tokens:,} tokens, and the limit is {limit:,}" if tokens > limit else None
 
 
+def longest_option(question: Question, tokens: list[int], limit: int) -> str | None:
+    """A line for `misfit`, if an option is over `limit`. `tokens` has each option's count."""
+    return too_long(f"option {question.keys[tokens.index(max(tokens))]!r}", max(tokens), limit)
+
+
 def option_lines(question: Question) -> list[str]:
     """Each option as the model packages write it."""
     return [f"{key}: {text}" if text else key for key, text in question.options]
+
+
+def as_prompt(question: Question) -> str:
+    """The question for a model that replies in words."""
+    options = "\n".join(f"- {line}" for line in option_lines(question))
+    return (
+        f"{question.state}\n\n{question.instructions}\n\nOptions:\n{options}\n\n"
+        f"Reply with one of these keys and nothing else: {', '.join(question.keys)}"
+    )
 
 
 def choice_question(question: Question) -> Json:

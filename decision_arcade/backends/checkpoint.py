@@ -3,7 +3,8 @@
 import hashlib
 import os
 import re
-from collections.abc import Iterable
+import sys
+from collections.abc import Container, Iterable
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
@@ -12,6 +13,15 @@ from typing import Any, NamedTuple
 from decision_arcade import settings
 from decision_arcade.errors import BackendError, InputError
 
+TOKENIZER_FILES = (
+    "tokenizer*",
+    "special_tokens_map.json",
+    "added_tokens.json",
+    "vocab.*",
+    "merges.txt",
+    "chat_template.*",
+    "*.model",
+)
 _HUB_ID = re.compile(r"(?P<repository>\w[\w.-]*/\w[\w.-]*)(?:@(?P<revision>[\w./-]+))?")
 _REMEMBER_HASH_FROM_BYTES = 2**20
 
@@ -36,9 +46,9 @@ class Layout(NamedTuple):
 class Checkpoint:
     """A folder, or `owner/name[@revision]` on the Hugging Face Hub."""
 
-    def __init__(self, source: str | Path, layout: Layout, gated: bool = False) -> None:
+    def __init__(self, source: str | Path, layout: Layout, gated: Container[str] = ()) -> None:
         self.layout = layout
-        self.gated = gated
+        self._gated = gated
         self.repository: str | None = None
         self.revision: str | None = None
         path = Path(os.path.expanduser(source))
@@ -78,7 +88,7 @@ class Checkpoint:
 
         if constants.HF_HUB_OFFLINE:
             return f"offline, and {self.source} is not downloaded: unset HF_HUB_OFFLINE for one run"
-        return self._gated_advice() if self.gated and not get_token() else None
+        return self._gated_advice() if self.repository in self._gated and not get_token() else None
 
     def _gated_advice(self) -> str:
         page = f"https://huggingface.co/{self.repository}"
@@ -130,13 +140,18 @@ def _progress_bar(repository: str) -> Any:
     from tqdm import tqdm
 
     class Download(tqdm):  # type: ignore[misc]
-        """Stays hidden for the moment that it takes to find everything cached."""
+        """One bar of bytes, of the several that the hub makes, and only once bytes are due."""
 
         def __init__(self, *items: Any, **options: Any) -> None:
-            options.pop("name", None)
-            counts_bytes = options.get("unit") == "B"
-            shown = {"desc": f"downloading {repository}", "disable": not counts_bytes}
-            super().__init__(*items, **{**options, **shown, "delay": 2, "mininterval": 1})
+            shown = options.get("unit") == "B" and "Downloading" not in options.get("desc", "")
+            seconds = 0.2 if sys.stderr.isatty() else 5
+            own = {"unit": "B", "unit_scale": True, "mininterval": seconds, "delay": 1e-3}
+            super().__init__(*items, total=options.get("total"), disable=not shown, **own)
+
+        def display(self, *args: Any, **options: Any) -> None:
+            self.desc = f"downloading {repository}"
+            if self.total:
+                super().display(*args, **options)
 
     return Download
 

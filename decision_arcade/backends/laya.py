@@ -3,7 +3,13 @@
 from pathlib import Path
 from typing import Any
 
-from decision_arcade.backends.base import Reply, choice_question, option_lines, too_long
+from decision_arcade.backends.base import (
+    Reply,
+    choice_question,
+    longest_option,
+    option_lines,
+    too_long,
+)
 from decision_arcade.backends.checkpoint import Layout
 from decision_arcade.backends.local import LocalBackend
 from decision_arcade.game import Question
@@ -57,9 +63,8 @@ class Laya(LocalBackend):
         marked = sum(options) + len(options)
         head = max(instructions, _KEPT_FOR_INSTRUCTIONS) + marked
         whole = instructions + marked + state + 4  # [CLS] and three [SEP]
-        longest = question.keys[options.index(max(options))]
         return (
-            too_long(f"option {longest!r}", max(options), _OPTION_TOKENS)
+            longest_option(question, options, _OPTION_TOKENS)
             or too_long("instructions and options", head, config.get("head_max_len", 192))
             or too_long("state, instructions and options", whole, config.get("max_len", 512))
         )

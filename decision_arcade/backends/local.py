@@ -1,6 +1,8 @@
 """What the adapters of in-process models share: finding, loading, placing and unloading weights."""
 
 import hashlib
+import shlex
+import sys
 import threading
 import time
 from abc import abstractmethod
@@ -18,7 +20,6 @@ from decision_arcade.backends.checkpoint import Checkpoint, Layout, content_hash
 from decision_arcade.errors import BackendError
 from decision_arcade.game import Json
 
-MODELS_EXTRA = "pip install 'decision-arcade[models]'"
 _SPARE_BYTES = 2**29
 _IDLE_SECONDS = 10
 _REMEMBER_FAILURE_SECONDS = 30
@@ -29,6 +30,11 @@ _building = threading.Lock()
 _loaded: set["LocalBackend"] = set()
 
 
+def pip_install(*requirements: str, python: str = sys.executable) -> str:
+    """The command, naming the interpreter, since a launcher's environment is never activated."""
+    return shlex.join([python, "-m", "pip", "install", *requirements])
+
+
 class LocalBackend(Backend):
     """A family of checkpoints. An adapter gives `open`, `misfit`, `reply` and the attributes."""
 
@@ -36,15 +42,17 @@ class LocalBackend(Backend):
     layout: ClassVar[Layout]
     package: ClassVar[str]
     """The module that must be installed."""
-    install: ClassVar[str] = MODELS_EXTRA
+    install: ClassVar[str] = pip_install("decision-arcade[models]")
     network_path: ClassVar[str]
     """The attribute of `model` that is the whole torch module; empty if `model` is."""
     encoder_path: ClassVar[str]
     """The dotted attribute of `model` that is its transformer, where nearly all the time goes."""
     device_setting: ClassVar[str | None] = None
+    gated: ClassVar[tuple[str, ...]] = ()
+    """Repositories that are known to need a token."""
 
-    def __init__(self, source: str | Path | None, gated: bool = False) -> None:
-        self.checkpoint = None if source is None else Checkpoint(source, self.layout, gated)
+    def __init__(self, source: str | Path | None) -> None:
+        self.checkpoint = None if source is None else Checkpoint(source, self.layout, self.gated)
         super().__init__(f"{self.family}:{self.checkpoint.source}" if self.checkpoint else "")
         self.model: Any = None
         """What `open` gave. It is there throughout a `session`."""

@@ -4,11 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar
 
-from decision_arcade.backends.checkpoint import Layout
+from decision_arcade.backends.checkpoint import TOKENIZER_FILES, Layout
 from decision_arcade.backends.local import LocalBackend
 from decision_arcade.errors import BackendError
-
-TOKENIZER_FILES = ("*.json", "*.txt", "*.model", "*.jinja")
 
 
 @dataclass
@@ -20,7 +18,9 @@ class Pretrained:
 
 class PretrainedBackend(LocalBackend):
     package = "transformers"
-    layout = Layout(required=("config.json", "*.safetensors"), optional=TOKENIZER_FILES)
+    layout = Layout(
+        required=("config.json", "*.safetensors"), optional=(*TOKENIZER_FILES, "*.index.json")
+    )
     network_path = "network"
     encoder_path = "network.base_model"
     auto_class: ClassVar[str]

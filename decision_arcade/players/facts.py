@@ -4,15 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from decision_arcade.game import AnyGame, Json
 from decision_arcade.players.base import AnyPlayer
-from decision_arcade.players.baselines import BASELINES
 from decision_arcade.players.pipeline import BackedModel
-from decision_arcade.players.roster import roster
-from decision_arcade.players.specs import player
-
-
-def everyone() -> list[AnyPlayer]:
-    """The baselines and the whole roster, paid models too."""
-    return [player(name) for name in (*BASELINES, *roster().models)]
 
 
 def facts(player: AnyPlayer, game: AnyGame | None = None) -> Json:

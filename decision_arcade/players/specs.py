@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from decision_arcade.backends.base import Backend, shared
-from decision_arcade.errors import InputError, unknown
+from decision_arcade.backends.base import Backend, Reply, shared
+from decision_arcade.backends.systemone import SystemOne
+from decision_arcade.errors import BackendError, InputError, unknown
+from decision_arcade.game import Question
 from decision_arcade.players.base import AnyPlayer
 from decision_arcade.players.baselines import BASELINES, baseline
 from decision_arcade.players.pipeline import BackedModel
@@ -50,14 +52,40 @@ def players(texts: Iterable[str], note: Callable[[str], None] = print) -> list[A
     return list(chosen.values())
 
 
+def everyone() -> list[AnyPlayer]:
+    """The baselines and the whole roster, paid models too. A faulty entry is just unavailable."""
+    found = [player(name) for name in BASELINES]
+    for name, entry in roster().models.items():
+        try:
+            found.append(player(name))
+        except InputError as error:
+            found.append(BackedModel(name, name, _Faulty(str(error)), entry))
+    return found
+
+
+class _Faulty(Backend):
+    def __init__(self, reason: str) -> None:
+        super().__init__("")
+        self._reason = reason
+
+    def unavailable(self) -> str:
+        return self._reason
+
+    def fingerprint(self) -> str:
+        raise BackendError(self._reason)
+
+    def reply(self, question: Question) -> Reply:
+        raise BackendError(self._reason)
+
+
 def _words(text: str) -> list[str]:
     """Plain names may be joined by commas, as games are. A path or a label may hold one."""
     return [text] if ":" in text or "=" in text else (text.replace(",", " ").split() or [text])
 
 
 def _group(name: str, present: set[str], note: Callable[[str], None]) -> Iterator[AnyPlayer]:
-    members = [*BASELINES, *(roster().models if name == "all" else ())]
-    for member in (player(each) for each in members if each not in present):
+    members = everyone() if name == "all" else map(player, BASELINES)
+    for member in (each for each in members if each.label not in present):
         if isinstance(member, BackedModel) and member.backend.paid:
             note(f"all leaves out {member.label}, a paid hosted model: name it to include it")
         else:
@@ -88,9 +116,7 @@ def _backend(spec: str, known: Roster) -> Backend:
     if not colon:
         raise unknown("player", spec, [*BASELINES, *known.models, *GROUPS])
     if family in _URL_SCHEMES:
-        from decision_arcade.backends.systemone import SystemOne
-
-        return SystemOne.from_url(spec)
+        return SystemOne(spec)
     if family == IN_MEMORY:
         raise InputError(f"{source!r} was an object in another program: run that program again")
     if family not in known.families:
