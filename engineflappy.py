@@ -205,7 +205,7 @@ class Flappy(Game[State]):
     def greedy(self, state: State, keys: Sequence[str]) -> str:
         scene = self._scene(state)
         sinks_to = _after(scene, "none").row
-        wanted = "flap" if sinks_to > scene.gaps[0] + (GAP - 1) / 2 + 1 else "none"
+        wanted = "flap" if sinks_to >= scene.gaps[0] + GAP else "none"
         return next((key for key in keys if key.startswith(wanted)), keys[0])
 
     def values(self, state: State, keys: Sequence[str]) -> Mapping[str, float]:
