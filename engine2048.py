@@ -9,6 +9,7 @@ from typing import NamedTuple
 from decision_arcade.errors import InputError
 from decision_arcade.game import Control, Game, Json, Option, Outcome, Question
 from decision_arcade.luck import Luck
+from decision_arcade.oracles.scale import capped_loss_values
 
 KEYS = ("up", "down", "left", "right")
 INSTRUCTIONS = (
@@ -17,7 +18,7 @@ INSTRUCTIONS = (
 )
 LOSS_CAP = 1024
 """The loss of expected points at which an option's value reaches 0."""
-NET_VERSION = 0
+ORACLE_VERSION = 0
 """Raised with each change to the oracle's weights or scale."""
 
 _TILES = (0, *(2**exponent for exponent in range(1, 22)))
@@ -125,16 +126,14 @@ def _rows_text(board: bytes) -> list[str]:
 
 
 def _in_order(board: bytes) -> int:
-    """How many tiles descend along an edge from the largest. 0 if that is in no corner."""
-    largest, longest = max(board), 0
-    for first, *rest in _EDGES:
-        if board[first] == largest:
-            run, previous = 1, largest
-            for cell in rest:
-                if not 0 < board[cell] <= previous:
-                    break
-                run, previous = run + 1, board[cell]
-            longest = max(longest, run)
+    """How many of the largest tiles lie in order along an edge, counted from a corner."""
+    ranked, longest = sorted(board, reverse=True), 0
+    for edge in _EDGES:
+        run = 0
+        while run < 4 and board[edge[run]] == ranked[run] > 0:
+            run += 1
+        if run > longest:
+            longest = run
     return longest
 
 
@@ -282,14 +281,10 @@ class Game2048(Game[State]):
         slides = [state.slides[key] for key in keys]
         to_come = expected_points([slide.board for slide in slides])
         worths = [slide.points + more for slide, more in zip(slides, to_come, strict=True)]
-        best = max(worths)
-        return {
-            key: max(0.0, 1 - (best - worth) / LOSS_CAP)
-            for key, worth in zip(keys, worths, strict=True)
-        }
+        return capped_loss_values(keys, worths, LOSS_CAP)
 
     def oracle_id(self) -> str:
-        return f"2048-v{self.version}-ntuple-{NET_VERSION}"
+        return f"{super().oracle_id()}-ntuple-{ORACLE_VERSION}"
 
     def position(self, state: State) -> str:
         return "/".join(_rows_text(state.board))
