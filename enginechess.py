@@ -7,10 +7,10 @@ from types import MappingProxyType
 
 import chess
 
-from decision_arcade.chess_state import WORTH, Effect, State, effects, material, to_pgn
 from decision_arcade.errors import BackendError
 from decision_arcade.game import Control, Game, Json, Option, Outcome, Question
 from decision_arcade.oracles import stockfish
+from decision_arcade.rules.chess_state import WORTH, Effect, State, effects, material, to_pgn
 
 OPENINGS = (files("decision_arcade") / "data/chess_openings.txt").read_text("utf-8").splitlines()
 WINNING_LEAD = 5

@@ -24,13 +24,12 @@ SLIP = 0.05
 KEYS = ("none", "flap")
 PLANS = tuple("-".join(keys) for keys in product(KEYS, repeat=3))
 _VERBS = {"none": "glide", "flap": "flap"}
-_RULES = (
-    "Rows run from 0 at the ceiling to 9 at the floor. A flap sets the speed to rising 2; each "
-    "glide slows the rise or speeds the fall by 1, up to falling 2. Be inside each pipe's gap "
-    "when it arrives, and stay off the ceiling and the floor."
+INSTRUCTIONS = (
+    "Choose the bird's control for this tick. Rows run from 0 at the ceiling to 9 at the floor. "
+    "A flap sets the speed to rising 2; each glide slows the rise or speeds the fall by 1, up to "
+    "falling 2. Be inside each pipe's gap when it arrives, and stay off the ceiling and the floor."
 )
-INSTRUCTIONS = f"Choose the bird's control for this tick. {_RULES}"
-PLAN_INSTRUCTIONS = f"Choose a three-tick plan; only its first control is played. {_RULES}"
+PLAN_INSTRUCTIONS = "Choose the bird's three-tick plan. Only its first control is played."
 
 
 class State(NamedTuple):

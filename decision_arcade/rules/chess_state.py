@@ -1,4 +1,4 @@
-"""A chess game as an immutable value. python-chess's boards are mutable, so each use gets its own."""
+"""A chess game as an immutable value. python-chess's boards change, so each use gets its own."""
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache

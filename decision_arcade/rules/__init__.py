@@ -1,0 +1,1 @@
+"""Rules and tables too long for an engine file."""
