@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from functools import cache
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -10,8 +10,9 @@ from decision_arcade.errors import InputError
 from decision_arcade.game import Control, Game, Json, Option, Outcome, Question
 from decision_arcade.luck import Luck
 from decision_arcade.oracles.scale import capped_loss_values
+from decision_arcade.rules import tiles2048 as rules
+from decision_arcade.rules.tiles2048 import CORNERS, LINES, TILES, Slide
 
-KEYS = ("up", "down", "left", "right")
 INSTRUCTIONS = (
     "Choose the best move in 2048. Equal tiles merge. Keep the largest tile in a corner, "
     "with the next largest in order along its edge."
@@ -21,24 +22,8 @@ LOSS_CAP = 1024
 ORACLE_VERSION = 0
 """Raised with each change to the oracle's weights or scale."""
 
-_TILES = (0, *(2**exponent for exponent in range(1, 22)))
 _LARGEST_TYPED = 131_072
-_LINES = {
-    "up": [range(column, 16, 4) for column in range(4)],
-    "down": [range(column + 12, -1, -4) for column in range(4)],
-    "left": [range(start, start + 4) for start in range(0, 16, 4)],
-    "right": [range(start + 3, start - 1, -1) for start in range(0, 16, 4)],
-}
-"""For each key, the cells of each line, from the side moved toward."""
-_CORNERS = (0, 3, 12, 15)
-_EDGES = [line for lines in _LINES.values() for line in lines if line[0] in _CORNERS]
-_RAW_OPTIONS = {key: Option(key, f"slide {key}") for key in KEYS}
-_cached_by_line = lru_cache(maxsize=None)
-
-
-class Slide(NamedTuple):
-    board: bytes
-    points: int
+_RAW_OPTIONS = {key: Option(key, f"slide {key}") for key in LINES}
 
 
 class State(NamedTuple):
@@ -53,98 +38,22 @@ class State(NamedTuple):
     """The board before the last move, and its key."""
 
 
-def _destinations(line: bytes) -> dict[int, int]:
-    """Where each tile of a line lands as it slides toward place 0. Merging tiles share a place."""
-    places, filled, open_tile = {}, 0, 0
-    for place, tile in enumerate(line):
-        if tile:
-            merges = tile == open_tile
-            filled += not merges
-            places[place], open_tile = filled - 1, 0 if merges else tile
-    return places
-
-
-def _slid(line: bytes) -> tuple[bytes, int]:
-    after, points = bytearray(4), 0
-    for place, destination in _destinations(line).items():
-        merges = after[destination] > 0
-        after[destination] = line[place] + merges
-        points += _TILES[after[destination]] * merges
-    return bytes(after), points
-
-
-@_cached_by_line
-def _both_ways(line: bytes) -> tuple[bytes, bytes, int]:
-    """A line slid toward its start and toward its end. Both earn the same points."""
-    toward_start, points = _slid(line)
-    return toward_start, _slid(line[::-1])[0][::-1], points
-
-
-def _slide_rows(board: bytes) -> tuple[bytes, bytes, int]:
-    a, b = _both_ways(board[:4]), _both_ways(board[4:8])
-    c, d = _both_ways(board[8:12]), _both_ways(board[12:])
-    return a[0] + b[0] + c[0] + d[0], a[1] + b[1] + c[1] + d[1], a[2] + b[2] + c[2] + d[2]
-
-
-def _transposed(board: bytes) -> bytes:
-    # Cell i of the transpose is cell 4i modulo 15, and the last cell stays.
-    return (board[:15] * 4)[::4] + board[15:]
-
-
-def _slides(board: bytes) -> dict[str, Slide]:
-    up, down, vertical = _slide_rows(_transposed(board))
-    left, right, horizontal = _slide_rows(board)
-    results = (
-        ("up", _transposed(up), vertical),
-        ("down", _transposed(down), vertical),
-        ("left", left, horizontal),
-        ("right", right, horizontal),
-    )
-    return {key: Slide(after, points) for key, after, points in results if after != board}
-
-
-@lru_cache(maxsize=4096)
-def _new_tile(luck: Luck, index: int) -> tuple[bytes, bytes]:
-    """A tile and a ranking of the cells. Cached, as all games on a seed read the same tape."""
-    tile = b"\2" if luck.below(10, "tile", index) == 0 else b"\1"
-    return tile, bytes(luck.shuffled(range(16), "cells", index))
-
-
-def _spawn(board: bytes, luck: Luck, index: int) -> bytes:
-    tile, ranking = _new_tile(luck, index)
-    cell = ranking[ranking.translate(board.ljust(256)).index(0)]
-    return board[:cell] + tile + board[cell + 1 :]
-
-
-@_cached_by_line
+@cache
 def _row_text(row: bytes) -> str:
-    return " ".join(str(_TILES[tile]) for tile in row)
+    return " ".join(str(TILES[tile]) for tile in row)
 
 
 def _rows_text(board: bytes) -> list[str]:
     return [_row_text(board[start : start + 4]) for start in (0, 4, 8, 12)]
 
 
-def _in_order(board: bytes) -> int:
-    """How many of the largest tiles lie in order along an edge, counted from a corner."""
-    ranked, longest = sorted(board, reverse=True), 0
-    for edge in _EDGES:
-        run = 0
-        while run < 4 and board[edge[run]] == ranked[run] > 0:
-            run += 1
-        if run > longest:
-            longest = run
-    return longest
-
-
 def _hint(slide: Slide) -> str:
-    board = slide.board
-    empty, in_order = board.count(0), _in_order(board)
-    slid_again = _slide_rows(board)[0] + _slide_rows(_transposed(board))[0]
+    board, points = slide
+    in_order = rules.in_order(board)
     return (
-        f"points {slide.points}, empty cells {empty}, "
+        f"points {points}, empty cells {board.count(0)}, "
         f"largest {'in a corner' if in_order else 'off the corners'}, "
-        f"in order along its edge {in_order}, merges open {slid_again.count(0) - 2 * empty}"
+        f"in order along its edge {in_order}, merges open {rules.merges_open(board)}"
     )
 
 
@@ -153,19 +62,19 @@ def _last_move(state: State) -> Json | None:
         return None
     before, key = state.last
     slides = [
-        {"from": cells[place], "to": cells[destination], "value": _TILES[before[cells[place]]]}
-        for cells in _LINES[key]
-        for place, destination in _destinations(bytes(before[cell] for cell in cells)).items()
+        {"from": cells[place], "to": cells[destination], "value": TILES[before[cells[place]]]}
+        for cells in LINES[key]
+        for place, destination in rules.destinations(bytes(before[cell] for cell in cells)).items()
     ]
     arrivals = [slide["to"] for slide in slides]
-    slid = _slides(before)[key]
+    slid = rules.slides(before)[key]
     spawned = next(cell for cell in range(16) if slid.board[cell] != state.board[cell])
     return {
         "key": key,
         "points": slid.points,
         "slides": slides,
         "merges": [cell for cell in range(16) if arrivals.count(cell) == 2],
-        "spawn": {"cell": spawned, "value": _TILES[state.board[spawned]]},
+        "spawn": {"cell": spawned, "value": TILES[state.board[spawned]]},
     }
 
 
@@ -177,7 +86,7 @@ def _read_board(text: str) -> bytes:
             "a 2048 position is four rows of four numbers, with / between rows and 0 for empty, "
             "such as '2 4 0 0/0 0 0 0/0 0 0 0/0 0 0 2'"
         )
-    exponents = {str(tile): n for n, tile in enumerate(_TILES) if tile <= _LARGEST_TYPED} | {".": 0}
+    exponents = {str(tile): n for n, tile in enumerate(TILES) if tile <= _LARGEST_TYPED} | {".": 0}
     words = [word for row in rows for word in row]
     for word in words:
         if word not in exponents:
@@ -210,14 +119,14 @@ class Game2048(Game[State]):
 
     def reset(self, seed: int) -> State:
         luck = self.luck(seed)
-        board = _spawn(_spawn(bytes(16), luck, -2), luck, -1)
-        return State(board, _slides(board), luck)
+        board = rules.spawn(rules.spawn(bytes(16), luck, -2), luck, -1)
+        return State(board, rules.slides(board), luck)
 
     def offered(self, state: State, control: Control) -> tuple[str, ...]:
         if control != "assisted":
             return tuple(state.slides)
         largest = max(state.board)
-        homes = [corner for corner in _CORNERS if state.board[corner] == largest]
+        homes = [corner for corner in CORNERS if state.board[corner] == largest]
         safe = tuple(
             key
             for key, slide in state.slides.items()
@@ -237,8 +146,8 @@ class Game2048(Game[State]):
     def step(self, state: State, action: str) -> State:
         before, slides, luck, moves, score, _ = state
         slid, points = slides[action]
-        board = _spawn(slid, luck, moves)
-        return State(board, _slides(board), luck, moves + 1, score + points, (before, action))
+        board, last = rules.spawn(slid, luck, moves), (before, action)
+        return State(board, rules.slides(board), luck, moves + 1, score + points, last)
 
     def outcome(self, state: State) -> Outcome:
         over = not state.slides
@@ -251,7 +160,7 @@ class Game2048(Game[State]):
         merges: [cell], spawn: {cell, value}}`. Cells count 0 to 15 in reading order. `slides` has
         every tile of the board before, moved or not, with its value before any merge.
         """
-        tiles = [_TILES[tile] for tile in state.board]
+        tiles = [TILES[tile] for tile in state.board]
         return {
             "board": [tiles[start : start + 4] for start in range(0, 16, 4)],
             "score": state.score,
@@ -261,13 +170,13 @@ class Game2048(Game[State]):
         }
 
     def stats(self, state: State) -> Mapping[str, float]:
-        return {"best_tile": _TILES[max(state.board)]}
+        return {"best_tile": TILES[max(state.board)]}
 
     def identity(self, state: State) -> str:
         return f"{state.board.hex()} {state.moves} {state.score}"
 
     def phase(self, state: State) -> str:
-        largest = _TILES[max(state.board)]
+        largest = TILES[max(state.board)]
         return "opening" if largest <= 64 else "middle" if largest <= 512 else "late"
 
     def greedy(self, state: State, keys: Sequence[str]) -> str:
@@ -291,4 +200,4 @@ class Game2048(Game[State]):
 
     def from_position(self, text: str, seed: int) -> State:
         board = _read_board(text)
-        return State(board, _slides(board), self.luck(seed))
+        return State(board, rules.slides(board), self.luck(seed))

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from decision_arcade.errors import InputError, unknown
 from decision_arcade.game import Control, Game, Json, Option, Outcome, Question, Tapes
 from decision_arcade.luck import Luck
-from decision_arcade.oracles import drop7_rules as rules
-from decision_arcade.oracles.drop7_rules import CELLS, COVER, LAYER, MOVES_PER_RISE, SIZE, UNKNOWN
 from decision_arcade.oracles.scale import capped_loss_values
+from decision_arcade.rules import drop7 as rules
+from decision_arcade.rules.drop7 import CELLS, COVER, LAYER, MOVES_PER_RISE, SIZE, UNKNOWN
 
 INSTRUCTIONS = (
     "Choose the column for this Drop7 disc. A disc clears when its number equals the length of "
@@ -48,7 +48,7 @@ class Source(NamedTuple):
 
 class State(NamedTuple):
     board: bytes
-    """In the layout of `drop7_rules`, hidden numbers included."""
+    """In the layout of `rules.drop7`, hidden numbers included."""
     disc: int
     source: Source
     moves: int = 0

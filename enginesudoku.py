@@ -10,8 +10,8 @@ from typing import NamedTuple
 from decision_arcade.errors import InputError
 from decision_arcade.game import Control, Game, Json, Option, Outcome, Question
 from decision_arcade.luck import Luck
-from decision_arcade.oracles import sudoku_solver as solver
-from decision_arcade.oracles.sudoku_solver import Grid, bit, cell_digits
+from decision_arcade.rules import sudoku as solver
+from decision_arcade.rules.sudoku import Grid, bit, cell_digits
 
 RAW_INSTRUCTIONS = (
     "Choose the digit for the Sudoku cell marked ?. "

@@ -1,8 +1,8 @@
 """Learns the 2048 oracle's weights by self-play: `python scripts/train_2048.py`.
 
 Temporal-difference learning on afterstates, with a step size for each weight (temporal coherence).
-The oracle grades weak players too, so some games stray from the best move and show the net the
-untidy boards that such players reach. The target is always the best move's worth.
+The oracle grades weak players too, so half the games open with random moves, which show the net
+the untidy boards that such players reach.
 """
 
 import argparse
@@ -20,8 +20,7 @@ Cells = NDArray[np.int64]
 Table = NDArray[np.float32]
 WEIGHT, ERROR, ABSOLUTE_ERROR = range(3)
 MOVES_PER_ROUND = 10_000_000
-STRAY_RATES = np.array([0.0, 0.0, 0.003, 0.01, 0.03, 0.1, 0.3])
-"""Each game draws its share of random moves from here. With much more, learning diverges."""
+LONGEST_RANDOM_OPENING = 150
 
 _GRID = np.arange(16).reshape(4, 4)
 LINES = np.array([_GRID, _GRID[:, ::-1], _GRID.T, _GRID.T[:, ::-1]])
@@ -69,11 +68,10 @@ def read(board: Cells, table: Table, indexes: Cells) -> float:
 
 
 @njit  # type: ignore[untyped-decorator]
-def learn(table: Table, indexes: Cells, target: float) -> None:
+def learn(table: Table, indexes: Cells, error: float) -> None:
     # A weight read twice moves the sum four times as far. Uncounted, that makes learning diverge.
-    error, leverage = target, 0
+    leverage = 0
     for index in indexes:
-        error -= table[index, WEIGHT]
         for reading in range(len(CELLS)):
             leverage += indexes[reading] == index
     for index in indexes:
@@ -85,42 +83,40 @@ def learn(table: Table, indexes: Cells, target: float) -> None:
 
 
 @njit  # type: ignore[untyped-decorator]
-def play(table: Table, rng: np.random.Generator, stray: float) -> tuple[int, int]:
+def play(table: Table, rng: np.random.Generator, random_moves: int) -> tuple[int, int]:
     """Plays one game, learns from it last move first, and returns its score and length."""
     board = np.zeros(16, np.int64)
     afters = np.zeros((4, 16), np.int64)
-    points = np.zeros(4, np.int64)
     indexes = np.zeros(len(CELLS), np.int64)
     spawn(board, rng)
-    score, history = 0, []
+    score = 0
+    history = []
     while True:
         spawn(board, rng)
-        best, best_worth = -1, -np.inf
+        best, best_points, best_worth = -1, 0, -np.inf
         for direction in range(4):
-            points[direction] = slide(board, direction, afters[direction])
-            if points[direction] >= 0:
-                worth = points[direction] + read(afters[direction], table, indexes)
-                if worth > best_worth:
-                    best, best_worth = direction, worth
+            points = slide(board, direction, afters[direction])
+            if points < 0:
+                continue
+            if random_moves > 0:
+                worth = rng.random()
+            else:
+                worth = points + read(afters[direction], table, indexes)
+            if worth > best_worth:
+                best, best_points, best_worth = direction, points, worth
         if best < 0:
             break
-        chosen = best
-        if rng.random() < stray:
-            chosen = int(rng.random() * 4)
-            while points[chosen] < 0:
-                chosen = int(rng.random() * 4)
-        history.append((afters[chosen].copy(), points[best], best_worth, chosen == best))
-        score += points[chosen]
-        board[:] = afters[chosen]
+        board[:] = afters[best]
+        score, random_moves = score + best_points, random_moves - 1
+        if random_moves <= 0:
+            history.append((board.copy(), best_points))
 
     target = 0.0
-    for after, gained, best_worth, was_best in history[::-1]:
-        read(after, table, indexes)
-        learn(table, indexes, target)
-        target = best_worth
-        if was_best:
-            # TD(0.5): half of what the rest of the game taught reaches the move before.
-            target = (target + gained + read(after, table, indexes)) / 2
+    for after, points in history[::-1]:
+        estimate = read(after, table, indexes)
+        learn(table, indexes, target - estimate)
+        # TD(0.5): half of what the rest of the game taught reaches the move before.
+        target = points + (target + read(after, table, indexes)) / 2
     return score, len(history)
 
 
@@ -131,7 +127,7 @@ def save(table: Table, path: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=30, help="of ten million moves each")
+    parser.add_argument("--rounds", type=int, default=36, help="of ten million moves each")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--out", type=Path, default=net.WEIGHTS_FILE)
     args = parser.parse_args()
@@ -141,10 +137,10 @@ def main() -> None:
     for number in range(1, args.rounds + 1):
         moves, scores = 0, []
         while moves < MOVES_PER_ROUND:
-            stray = rng.choice(STRAY_RATES)
-            score, length = play(table, rng, stray)
+            random_moves = max(0, rng.integers(-LONGEST_RANDOM_OPENING, LONGEST_RANDOM_OPENING))
+            score, length = play(table, rng, int(random_moves))
             moves += length
-            if not stray:
+            if not random_moves:
                 scores.append(score)
         save(table, args.out)
         print(f"round {number}: mean {np.mean(scores):,.0f}, {process_time():.0f} s", flush=True)

@@ -10,10 +10,10 @@ from time import process_time
 import numpy as np
 from numba import njit
 
-from decision_arcade.oracles import drop7_rules as rules
 from decision_arcade.oracles import drop7_search as search
-from decision_arcade.oracles.drop7_rules import CELLS, MOVES_PER_RISE, SIZE
 from decision_arcade.oracles.drop7_search import POINTS_PER_UNIT, Array, best_drop, drop, features
+from decision_arcade.rules import drop7 as rules
+from decision_arcade.rules.drop7 import CELLS, MOVES_PER_RISE, SIZE
 
 MOVES_PER_ROUND = 1_000_000
 FIRST_RATE, LAST_RATE = 0.1, 0.01

@@ -15,8 +15,8 @@ from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from decision_arcade.luck import Luck
-from decision_arcade.oracles import drop7_rules as rules
-from decision_arcade.oracles.drop7_rules import CELLS, COVER, LAYER, MOVES_PER_RISE, SIZE
+from decision_arcade.rules import drop7 as rules
+from decision_arcade.rules.drop7 import CELLS, COVER, LAYER, MOVES_PER_RISE, SIZE
 
 Array = NDArray[Any]
 
@@ -38,6 +38,7 @@ for _rule in (
     register_jitable(_nrt=False)(_rule)
 _play: Any = rules.play
 _height: Any = rules.height
+# Numba's cache watches only this file: touch it after a change to the rules.
 _compiled = njit(cache=True, nogil=True)
 
 
