@@ -1,0 +1,214 @@
+"""Prints a benchmark's tables from its document alone."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.table import Table
+
+from decision_arcade.commands.output import MISSING, number, printable, table, with_interval
+from decision_arcade.episode import WAITING_CLOCK
+from decision_arcade.game import Json
+
+Column = tuple[str, Callable[[Json], str]]
+
+_MATRIX_UP_TO = 12
+_LEGEND = (
+    "Brackets are 95% intervals. Points (whole games) and skill (single decisions) run from "
+    "chance, 0, to the oracle, 100. Players marked = share a rank."
+)
+
+
+def show(console: Console, document: Json) -> None:
+    if suite := document.get("suite"):
+        state = "" if suite["complete"] else ": incomplete, so unfinished players get no total"
+        console.print(printable(f"\nSuite {suite['name']} ({suite['checksum'][:12]}){state}"))
+    for about in document.get("games", ()):
+        _show_game(console, document, about)
+    if overall := document.get("overall"):
+        title = f"Overall: mean points over {', '.join(document['overall_games'])}"
+        print_table(console, title, overall, [_estimate("points", "points")])
+        print_notes(console, [*ranking_notes(overall, "more seeds of each game")])
+    if document.get("results"):
+        console.print(f"\n{_LEGEND}", style="dim")
+
+
+def print_table(
+    console: Console,
+    title: str,
+    rows: Sequence[Json],
+    columns: Sequence[Column],
+    references: Sequence[Json] = (),
+) -> None:
+    """A ranked table. Columns that do not fit the terminal go on in a table below."""
+    sharing = Counter(row["rank"] for row in rows)
+    marks = [f"{'=' * (sharing[r['rank']] > 1)}{r['rank']}" if r["rank"] else MISSING for r in rows]
+    marks += ["ref"] * len(references)
+    filled = [(name, [cell(row) for row in (*rows, *references)]) for name, cell in columns]
+    filled[1:] = [(name, cells) for name, cells in filled[1:] if set(cells) - {MISSING}]
+    names = [("#", marks), ("player", [_name(row) for row in (*rows, *references)])]
+
+    def made(part: list[tuple[str, list[str]]], with_references: bool) -> Table:
+        lines = list(zip(*(cells for _, cells in part), strict=True))
+        built = table(None, [name for name, _ in part], lines[: len(rows)], left=2)
+        for line in lines[len(rows) :] if with_references else ():
+            built.add_row(*map(printable, line), style="dim")
+        if rows and built.row_count > len(rows):
+            built.rows[len(rows) - 1].end_section = True
+        return built
+
+    console.print(printable(f"\n{title}"), style="bold")
+    roomy = console.options.update_width(10 * console.width)
+    first = True
+    while filled:
+        count = len(filled)
+        while count > 1 and (
+            console.measure(made(names + filled[:count], first), options=roomy).maximum
+            > console.width
+        ):
+            count -= 1
+        console.print(
+            Padding(made(names + filled[:count], first), (not first, 0, 0, 0), expand=False)
+        )
+        filled, first = filled[count:], False
+
+
+def _name(row: Json) -> str:
+    return "\n".join([row["player"], *(f" ({badge})" for badge in row.get("badges", ()))])
+
+
+def print_notes(console: Console, notes: Iterable[str]) -> None:
+    for note in notes:
+        console.print(Padding(printable(note), (0, 0, 0, 2), expand=False))
+
+
+def ranking_notes(rows: Sequence[Json], unit: str = "more seeds") -> Iterator[str]:
+    """Who shares a rank and what would part them, then who is unranked and why."""
+    for row in rows:
+        if row["tied_with"] is not None:
+            pair = f"{row['player']} and {row['tied_with']} are not separated"
+            if row["more_games"]:
+                yield f"{pair}: about {row['more_games']:,} {unit} would, if the gap holds."
+            else:
+                yield f"{pair}, and no gap between them has been seen."
+    for row in rows:
+        if row["unranked"]:
+            yield f"{row['player']} is unranked: {row['unranked']}."
+
+
+def record(row: Json) -> str:
+    return MISSING if row.get("wins") is None else f"{row['wins']}-{row['draws']}-{row['losses']}"
+
+
+def _estimate(heading: str, key: str, digits: int = 1, scale: int = 1) -> Column:
+    def cell(row: Json) -> str:
+        value, interval = row.get(key), row.get(f"{key}_ci")
+        scaled = interval and [scale * bound for bound in interval]
+        # The oracle's own 100 is exact, and needs no brackets.
+        exact = scaled and scaled[0] == scaled[1]
+        return with_interval(value and scale * value, None if exact else scaled, digits)
+
+    return heading, cell
+
+
+def _count(heading: str, key: str) -> Column:
+    return heading, lambda row: f"{row[key]:,}" if row.get(key) else MISSING
+
+
+def _stat(heading: str, key: str) -> Column:
+    def cell(row: Json) -> str:
+        value = row.get("stats", {}).get(key)
+        return value if isinstance(value, str) else number(value, _digits(value or 0))
+
+    return heading, cell
+
+
+def _digits(size: float) -> int:
+    return 0 if abs(size) >= 100 else 1 if abs(size) >= 10 else 2
+
+
+def _latency(row: Json) -> str:
+    times = [row.get("ms_p50"), row.get("ms_p95")]
+    return MISSING if times[0] is None else " / ".join(number(ms, _digits(ms or 0)) for ms in times)
+
+
+def _columns(about: Json, rows: Sequence[Json]) -> list[Column]:
+    own = [_stat(heading, key) for key, heading in about["columns"].items()]
+    largest = max(abs(row["mean"] or 0) for row in rows)
+    leading: list[Column] = [("games", lambda row: f"{row['n']:,}")]
+    if about["ranked_by"] == "win_rate":
+        leading += [_estimate("win rate %", "win_rate", 0, 100), *own]
+        own = []
+    elif about["ranked_by"] != "mean":
+        heading = "seeds won" if about["ranked_by"] == "versus" else "match points"
+        leading += [(heading, lambda row: number(row.get("match_points"))), ("W-D-L", record)]
+    if about["seats"] == 2:
+        mean = _estimate("score rate %", "mean", 0, 100)
+    else:
+        mean = _estimate("mean score", "mean", _digits(largest))
+    return [
+        *leading,
+        mean,
+        _estimate("points", "points", 0),
+        _estimate("skill", "skill", 0),
+        *([("W-D-L", record)] if about["ranked_by"] in ("mean", "win_rate") else []),
+        *own,
+        ("ms p50 / p95", _latency),
+        *(_count(key, key) for key in ("errors", "invalid", "censored")),
+    ]
+
+
+def _title(about: Json) -> str:
+    parts = [about["control"], f"{about['seeds']:,} seed{'s' * (about['seeds'] != 1)}"]
+    if about["opponents"]:
+        parts.append(f"against {' and '.join(about['opponents'])}")
+    if about["clock"] != WAITING_CLOCK:
+        parts.append(f"clock {about['clock']}")
+    if about["ranked_by"] in ("versus", "round-robin"):
+        parts.append(about["ranked_by"])
+    return f"{about['title']}: {', '.join(parts)}"
+
+
+def _show_game(console: Console, document: Json, about: Json) -> None:
+    rows, references, skipped = (
+        [row for row in document[part] if row["game"] == about["game"]]
+        for part in ("results", "references", "skipped")
+    )
+    if rows:
+        print_table(console, _title(about), rows, _columns(about, rows + references), references)
+    else:
+        console.print(printable(f"\n{_title(about)}"), style="bold")
+    if about["ranked_by"] == "round-robin" and about["matrix"]:
+        _show_matrix(console, [row["player"] for row in rows if row["rank"]], about["matrix"])
+    skips = [f"{skip['player']} was skipped: {skip['reason']}" for skip in skipped]
+    print_notes(console, [*ranking_notes(rows), *_game_notes(about, rows), *skips])
+
+
+def _show_matrix(console: Console, labels: Sequence[str], matrix: Sequence[Json]) -> None:
+    cells = {(pair["player"], pair["opponent"]): record(pair) for pair in matrix}
+    widest = max(map(len, (*labels, *cells.values())))
+    across = max(min(console.width // (widest + 2) - 1, _MATRIX_UP_TO), 1)
+    for start in range(0, len(labels), across):
+        others = labels[start : start + across]
+        lines = ([own, *(cells.get((own, at), MISSING) for at in others)] for own in labels)
+        console.print()
+        console.print(table(None, ["W-D-L", *others], lines))
+
+
+def _game_notes(about: Json, rows: Sequence[Json]) -> Iterator[str]:
+    if any(row["rank"] for row in rows) and about["shared_seeds"] < about["seeds"]:
+        yield f"Ranks use the seeds that all finished: {about['shared_seeds']} of {about['seeds']}."
+    for key, measure in (("no_points", "points"), ("no_skill", "skill")):
+        if about[key] and rows:
+            yield f"No {measure}: {about[key]}"
+    for row in rows:
+        if row["error"]:
+            yield f"First error: {row['error']}"
+        if row["n"] and row["no_points"] and not about["no_points"]:
+            yield f"{row['player']} has no points: {row['no_points']}."
+        if row["graded"] < row["n"] and not about["no_skill"]:
+            yield f"{row['player']}: {row['graded']:,} of {row['n']:,} games are graded for skill."
+    if any(row["censored"] for row in rows):
+        meaning = "the cap's rule decided them" if about["seats"] == 2 else "they are lower bounds"
+        yield f"Censored games stopped at a cap: {meaning}."

@@ -1,0 +1,133 @@
+"""A run's figures, and the documents that hold them."""
+
+import csv
+import io
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from decision_arcade.episode import Episode
+from decision_arcade.game import Json
+from decision_arcade.measure import intervals
+from decision_arcade.measure.intervals import Estimate, Floats
+from decision_arcade.measure.ranks import places
+from decision_arcade.runner.plan import Plan
+from decision_arcade.runner.scorecard import fields
+from decision_arcade.runner.standings import Standings, place_fields
+from decision_arcade.store import episodes as saved_episodes
+from decision_arcade.store import runs
+from decision_arcade.store.database import Store
+from decision_arcade.store.runs import Run
+
+_FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+def figures(store: Store, run: Run, episodes: Sequence[Episode]) -> Json:
+    """A benchmark's tables, from its episodes and its saved references and grades."""
+    plan = Plan.from_json(run.params)
+    tables = [
+        Standings(store, run, plan, at, (e for e in episodes if e.conditions == at.conditions))
+        for at in plan.contests
+    ]
+    results = [row for table in tables for row in table.results()]
+    has_overall = not plan.suite or plan.suite["measure"] == "points"
+    counting = [table for table in tables if has_overall and table.cards]
+    counting = [table for table in counting if not table.scale.no_points]
+    complete = bool(results) and not plan.skipped and all(row["complete"] for row in results)
+    return {
+        "games": [table.about() for table in tables],
+        "results": results,
+        "references": [line for table in tables for line in table.reference_lines()],
+        "overall": _overall(counting, results),
+        "overall_games": [table.game.id for table in counting],
+        "skipped": [skip._asdict() for skip in plan.skipped],
+        "suite": plan.suite and {**plan.suite, "complete": complete},
+    }
+
+
+def _why_no_overall(games: Sequence[str], rows: dict[str, Json]) -> str | None:
+    for game in games:
+        if game not in rows:
+            return f"it did not play {game}"
+        if reason := rows[game]["unranked"] or rows[game]["no_points"]:
+            return f"{game}: {reason}"
+    return None
+
+
+def _overall(tables: Sequence[Standings], results: Sequence[Json]) -> list[Json]:
+    games = [table.game.id for table in tables]
+    played: dict[str, dict[str, Json]] = {}
+    for row in results if tables else ():
+        played.setdefault(row["player"], {})[row["game"]] = row
+    totals, unranked = {}, {}
+    for label, rows in played.items():
+        totals[label], unranked[label] = Estimate(), _why_no_overall(games, rows)
+        if not unranked[label]:
+            each = [Estimate(rows[game]["points"], rows[game]["points_ci"]) for game in games]
+            totals[label] = intervals.average(each)
+            if unfinished := [game for game in games if not rows[game]["complete"]]:
+                unranked[label] = f"it did not finish {', '.join(unfinished)}"
+
+    def differences(upper: str, lower: str) -> Floats:
+        parts = [at.scale.differences(at.scores[upper], at.scores[lower]) for at in tables]
+        return np.concatenate(parts)
+
+    def standing(label: str) -> tuple[bool, bool, float]:
+        value = totals[label].value
+        return bool(unranked[label]), value is None, -(value or 0)
+
+    order = sorted(played, key=standing)
+    bounds = {label: total.interval for label, total in totals.items()}
+    placed = places([at for at in order if not unranked[at]], differences, bounds, len(tables))
+    return [
+        {
+            "player": label,
+            **fields("points", totals[label]),
+            **place_fields(placed.get(label), unranked[label]),
+            "badges": [*{badge: 0 for row in played[label].values() for badge in row["badges"]}],
+        }
+        for label in order
+    ]
+
+
+def document(store: Store, run: Run) -> Json:
+    """Any run as it is exported. A benchmark that never saved its figures gets them afresh."""
+    episodes = saved_episodes.of_run(store, run.id)
+    found = runs.report(store, run)
+    if found is None and run.kind == "benchmark":
+        found = figures(store, run, episodes)
+    return {**run.header(), **(found or {}), "episodes": [each.to_json() for each in episodes]}
+
+
+def csv_text(document: Json) -> str:
+    """A row for each game and player, then the overall rows. A comparison is one row."""
+    rows = document.get("results") or document.get("ratings") or []
+    rows = [*rows, *({"game": "overall", **row} for row in document.get("overall") or ())]
+    if "verdict" in document:
+        rows = [{key: value for key, value in document.items() if not isinstance(value, dict)}]
+    flat = [dict(_cells(row)) for row in rows]
+    headings = [*{heading: 0 for row in flat for heading in row}] or ["game", "player"]
+    text = io.StringIO()
+    writer = csv.writer(text)
+    for line in (headings, *(map(row.get, headings) for row in flat)):
+        writer.writerow(map(_inert, line))
+    return text.getvalue()
+
+
+def _cells(row: Json) -> Iterator[tuple[str, object]]:
+    """An interval becomes two columns. What would need a table of its own is left to the JSON."""
+    for key, value in row.items():
+        if key.endswith("_ci"):
+            yield from zip((f"{key}_low", f"{key}_high"), value or (None, None), strict=True)
+        elif isinstance(value, dict):
+            yield from _cells({f"{key}.{name}": inner for name, inner in value.items()})
+        elif not isinstance(value, list):
+            yield key, value
+        elif value and all(isinstance(item, str) for item in value):
+            yield key, "; ".join(value)
+
+
+def _inert(cell: object) -> object:
+    """Text that a spreadsheet would run as a formula gets the mark that keeps it text."""
+    risky = isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_STARTS)
+    return f"'{cell}" if risky else cell
