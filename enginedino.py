@@ -41,8 +41,8 @@ INSTRUCTIONS = (
     "for 4 ticks and cannot be cancelled. Be in the air when a cactus arrives, duck on the ground "
     "as a low bird arrives, and be on the ground when a high bird arrives."
 )
-_VALUE_BY_CHANCES = {1: 0.85, 2: 0.95}
-"""A safe key's value when it leaves only this many ticks on which to jump a cactus."""
+CUTTING_IT_FINE = 0.8
+"""The value of a safe key that leaves a single tick on which to jump a cactus."""
 
 
 class State(NamedTuple):
@@ -98,7 +98,7 @@ def _value(scene: Scene, key: str) -> float:
         return 0.0
     air, _ = _move(scene.air, key)
     distance_on_ground = scene.distance - 1 - (len(HEIGHTS) - air if air else 0)
-    return _VALUE_BY_CHANCES.get(distance_on_ground, 1.0) if scene.kind == CACTUS else 1.0
+    return CUTTING_IT_FINE if scene.kind == CACTUS and distance_on_ground == 1 else 1.0
 
 
 @cache
@@ -122,8 +122,8 @@ class Dino(Game[State]):
     A cactus must be jumped, a low bird ducked, and a high bird passed on the ground. A jump gives
     heights 2, 3, 3, 2, 0 and cannot be cancelled. The run ends on a crash or after 100 obstacles.
 
-    The oracle values a key at 0 if it makes a crash certain, and otherwise at 1, less 0.05 or 0.15
-    if it leaves only two ticks or one on which to jump a cactus.
+    The oracle values a key at 0 if it makes a crash certain, at 0.8 if it leaves a single tick on
+    which to jump a cactus, and otherwise at 1.
     """
 
     id = "dino"
@@ -173,7 +173,7 @@ class Dino(Game[State]):
     def greedy(self, state: State, keys: Sequence[str]) -> str:
         _, kind, distance = self._scene(state)
         wanted = {CACTUS: "jump", LOW_BIRD: "duck"}.get(kind) if distance <= 2 else None
-        return wanted if wanted is not None and wanted in keys else keys[0]
+        return next((key for key in keys if key == wanted), keys[0])
 
     def values(self, state: State, keys: Sequence[str]) -> Mapping[str, float]:
         scene = self._scene(state)

@@ -193,12 +193,11 @@ def _digests(game: AnyGame) -> str:
 def _same_in_a_new_process(game: AnyGame) -> None:
     """The other process has played no earlier game, and hashes strings differently."""
     hash_seed = "2" if os.environ.get("PYTHONHASHSEED") == "1" else "1"
-    source = (
-        game.id if type(game).__module__.startswith("decision_arcade.") else getfile(type(game))
-    )
+    kind = type(game)
+    source = game.id if kind.__module__.startswith("decision_arcade.") else getfile(kind)
     ran = subprocess.run(
-        [sys.executable, "-m", __name__, source, game.id],
-        env={**os.environ, "PYTHONHASHSEED": hash_seed},
+        [sys.executable, "-P", "-m", __name__, source, game.id],
+        env={**os.environ, "PYTHONHASHSEED": hash_seed, "PYTHONPATH": os.pathsep.join(sys.path)},
         stdin=subprocess.DEVNULL,
         capture_output=True,
         text=True,
