@@ -1,0 +1,1 @@
+"""Exams and comparisons: single decisions, graded on fixed positions."""
