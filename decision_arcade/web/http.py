@@ -116,7 +116,7 @@ class _Connection(BaseHTTPRequestHandler):
             pass
 
     def _send(self, response: Response) -> None:
-        with_body = self.command != "HEAD"
+        with_body = self.command != "HEAD" and response.status != HTTPStatus.NOT_MODIFIED
         self.connection.sendall(_wire(response, closing=self.close_connection, with_body=with_body))
 
     def log_message(self, format: str, *args: Any) -> None:

@@ -120,7 +120,10 @@ Handler = Callable[..., Any]
 
 
 class Routes:
-    """Paths such as `/api/<game>/models`, tried in order. `<name...>` spans slashes."""
+    """Paths such as `/api/<game>/models`, tried in order.
+
+    `<name...>` spans slashes, and `<this|that>` is one of those words.
+    """
 
     def __init__(self) -> None:
         self._by_path: dict[re.Pattern[str], dict[str, Handler]] = {}
@@ -132,8 +135,9 @@ class Routes:
         self._methods(path).update(POST=handler)
 
     def _methods(self, path: str) -> dict[str, Handler]:
-        pattern = re.sub(r"<\w+>", "([^/]+)", re.escape(path))
-        pattern = re.sub(r"<\w+(\\\.){3}>", "(.+)", pattern)
+        pattern = re.sub(r"<\w+\.{3}>", "(.+)", path)
+        pattern = re.sub(r"<\w+>", "([^/]+)", pattern)
+        pattern = re.sub(r"<(.+?)>", r"(\1)", re.sub(r"\.(?=\w)", r"\\.", pattern))
         return self._by_path.setdefault(re.compile(f"{pattern}/?"), {})
 
     def answer(self, request: Request) -> Response:

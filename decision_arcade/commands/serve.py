@@ -1,0 +1,52 @@
+"""`arcade serve`: the web app."""
+
+import signal
+import time
+from argparse import ArgumentParser, Namespace
+
+from decision_arcade import catalog, settings
+from decision_arcade.commands.arguments import whole_number
+from decision_arcade.players import specs
+from decision_arcade.store import database, traces
+from decision_arcade.web import app
+from decision_arcade.web.access import TOKEN_SETTING
+
+DEFAULT_PORT = 8048
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--port",
+        type=whole_number(0, 65535),
+        default=DEFAULT_PORT,
+        help=f"0 picks a free one (default: {DEFAULT_PORT})",
+    )
+    parser.add_argument(
+        "--host",
+        default="127.0.0.1",
+        help=f"any other than loopback needs {TOKEN_SETTING} to be set (default: 127.0.0.1)",
+    )
+    parser.add_argument(
+        "--players",
+        nargs="+",
+        metavar="[LABEL=]SPEC",
+        help="the only players that a request may name (default: the baselines and the roster)",
+    )
+
+
+def run(args: Namespace) -> int:
+    players = specs.players(args.players) if args.players else specs.everyone()
+    token = settings.text(TOKEN_SETTING)
+    # A faulty plug-in or setting is refused now, not in the middle of a game.
+    catalog.games()
+    traces.retention()
+    # `kill` and `docker stop` end arenas as cleanly as Ctrl+C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with (
+        database.opened() as store,
+        app.running(store, players, args.host, args.port, token) as url,
+    ):
+        address = f"{url}/?token=<{TOKEN_SETTING}>" if token else url
+        print(f"Decision Arcade is at {address} (Ctrl+C stops it)", flush=True)
+        while True:
+            time.sleep(3600)

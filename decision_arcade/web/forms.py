@@ -1,0 +1,25 @@
+"""Fields that several routes share."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from decision_arcade.episode import MAX_SEED, WAITING_CLOCK, Conditions
+from decision_arcade.game import DEFAULT_CONTROL, AnyGame, Control
+from decision_arcade.web.messages import Form
+
+MAX_PLIES = 10_000
+
+Name = Annotated[str, Field(max_length=1000)]
+Seed = Annotated[int, Field(ge=0, le=MAX_SEED)]
+Index = Annotated[int, Field(ge=0, lt=2**62)]
+"""A place in a list or a table; SQLite takes nothing past 64 bits."""
+
+
+class ConditionsForm(Form):
+    control: Control = DEFAULT_CONTROL
+    clock: Name = WAITING_CLOCK
+    max_plies: Annotated[int, Field(ge=1, le=MAX_PLIES)] | None = None
+
+    def conditions(self, game: AnyGame) -> Conditions:
+        return Conditions.of(game, self.control, self.max_plies, self.clock)

@@ -1,0 +1,188 @@
+"""A game that is played one request at a time."""
+
+import threading
+from collections.abc import Sequence
+from http import HTTPStatus
+
+from decision_arcade.episode import HUMAN, WAITING_CLOCK
+from decision_arcade.errors import BackendError, InputError
+from decision_arcade.game import AnyGame, Json, Question
+from decision_arcade.match import Match, Move
+from decision_arcade.measure.skill import Grade, skill
+from decision_arcade.players.base import AnyPlayer, Model
+from decision_arcade.players.baselines import Oracle
+from decision_arcade.store import episodes, traces
+from decision_arcade.store.database import Store
+from decision_arcade.turn import Answer
+from decision_arcade.web import views
+from decision_arcade.web.messages import HttpError, Response
+from decision_arcade.web.pages import renderer_url
+
+
+class Person(Model):
+    """A seat whose answer came in the request."""
+
+    def __init__(self) -> None:
+        super().__init__(HUMAN, HUMAN)
+        self.next_answer = Answer(None)
+
+    def fingerprint(self, game: AnyGame | None = None) -> str:
+        return HUMAN
+
+    def ask(self, question: Question) -> Answer:
+        return self.next_answer
+
+
+class LiveGame:
+    """Steps take turns. `snapshot` and `candidates` never wait for a model that is thinking."""
+
+    def __init__(self, store: Store, match: Match, players: Sequence[AnyPlayer]) -> None:
+        self.id = match.id
+        self.game = match.game
+        self._store = store
+        self._match = match
+        self._players = players
+        self._labels = tuple(player.label for player in players)
+        self._fingerprints = [""] * len(players)
+        self._grade_sums = [Grade(0, 0, 0, 0)] * len(players)
+        self._skill: list[float | None] = [None] * len(players)
+        self._unwritten: list[traces.Trace] = []
+        self._saved = False
+        self._with_text = renderer_url(self.game) is None
+        self._lock = threading.Lock()
+        self._settle()
+
+    def _is_secret(self, seat: int) -> bool:
+        """Whether a person at the table must not see what this seat sees."""
+        at_stake = self.game.hidden_hands and not self._match.over
+        return at_stake and HUMAN in self._labels and self._labels[seat] != HUMAN
+
+    def candidates(self) -> Json:
+        turn, open_to_view = self._asked
+        nothing: Json = {"state": None, "instructions": None, "options": []}
+        return {
+            "step": turn.step,
+            "seat": turn.seat,
+            "player": self._labels[turn.seat],
+            **(turn.question().to_json() if open_to_view else nothing),
+        }
+
+    def record(self) -> Response:
+        with self._lock:
+            if any(map(self._is_secret, range(len(self._players)))):
+                raise HttpError(HTTPStatus.CONFLICT, "the record is hidden until the game is over")
+            return views.record(self._match, self._labels, self.id)
+
+    def step(self, action: str | None, ms: float, expected: int | None, graded: bool) -> Json:
+        with self._lock:
+            match = self._match
+            if match.over:
+                raise HttpError(HTTPStatus.CONFLICT, "the game is over")
+            if expected not in (None, len(match.actions)):
+                message = f"the game is at step {len(match.actions)}, not {expected}"
+                raise HttpError(HTTPStatus.CONFLICT, message)
+            player = self._players[match.seat]
+            self._take_action(player, action, ms)
+            move = self._move(player)
+            try:
+                marks = views.mark(move) if graded else None
+                self._note(move, marks, player)
+            finally:
+                self._settle()
+            return {**self.snapshot, "move": self._shown(move, marks, player)}
+
+    def _take_action(self, player: AnyPlayer, action: str | None, ms: float) -> None:
+        keys = self._match.keys
+        if not isinstance(player, Person):
+            if action is not None:
+                raise InputError(f"{player.label} is to move: only the seat human takes an action")
+            return
+        ticking = self._match.conditions.clock != WAITING_CLOCK
+        idles = ticking and action == self.game.idle_action
+        if not (action in keys or idles or (action is None and len(keys) == 1)):
+            wrong = "an action is needed" if action is None else f"{action!r} is not on offer"
+            raise InputError(f"{wrong}: {', '.join(keys)}")
+        player.next_answer = Answer(action, ms=ms)
+
+    def _move(self, player: AnyPlayer) -> Move:
+        if failure := self._identify(self._match.seat):
+            return Move(self._match.turn(), player.label, None, error=failure)
+        return self._match.step(player)
+
+    def _identify(self, seat: int) -> str | None:
+        """Takes a seat's fingerprint at its first move, as that may load a model."""
+        player = self._players[seat]
+        try:
+            self._fingerprints[seat] = self._fingerprints[seat] or player.fingerprint(self.game)
+        except BackendError as error:
+            self._match.fail(seat, f"{player.label}: {error}")
+            return str(error)
+        return None
+
+    def _note(self, move: Move, marks: views.Marks | None, player: AnyPlayer) -> None:
+        if marks:
+            seat = move.turn.seat
+            pairs = zip(self._grade_sums[seat], marks.grade, strict=True)
+            self._grade_sums[seat] = Grade(*map(sum, pairs))
+            self._skill[seat] = skill([[self._grade_sums[seat]]]).value
+        if move.question is not None and not isinstance(player, Person):
+            trace = traces.Trace.of(self.id, move)
+            if marks:
+                trace = trace._replace(loss=marks.grade.loss, blunder=views.is_blunder(move, marks))
+            self._unwritten.append(trace)
+
+    def _settle(self) -> None:
+        """Saves what may be saved, and publishes the state for readers."""
+        match = self._match
+        secret = [self._is_secret(seat) for seat in range(len(self._players))]
+        try:
+            if not any(secret):
+                self.write_traces()
+            if match.over:
+                self._save()
+        finally:
+            open_to_view = not (match.over or secret[match.seat])
+            self._asked = (match.turn(), open_to_view)
+            self.snapshot = self._snapshot(open_to_view, secret)
+
+    def _save(self) -> None:
+        if self._match.error is None:
+            for seat in range(len(self._players)):
+                self._identify(seat)
+        episodes.add(self._store, self._match.episode(self._labels, self._fingerprints))
+        self._saved = True
+
+    def write_traces(self) -> None:
+        waiting, self._unwritten = self._unwritten, []
+        traces.add(self._store, waiting)
+
+    def _snapshot(self, open_to_view: bool, secret: list[bool]) -> Json:
+        match = self._match
+        return {
+            "game_id": self.id,
+            **({"match_id": self.id} if self.game.seats == 2 else {}),
+            "game": self.game.id,
+            "players": self._labels,
+            "seed": match.seed,
+            "control": match.conditions.control,
+            "clock": match.conditions.clock,
+            "keys": match.keys if open_to_view else (),
+            **views.board(match, self._with_text and open_to_view),
+            "skill": [None if hide else at for hide, at in zip(secret, self._skill, strict=True)],
+            **views.ending(match),
+            "censored": match.outcome.censored,
+            "saved": self._saved,
+        }
+
+    def _shown(self, move: Move, marks: views.Marks | None, player: AnyPlayer) -> Json:
+        if self._is_secret(move.turn.seat):
+            return views.hidden(move)
+        if not self.game.oracle_sees_more or self._match.over or (marks and not marks.grade.loss):
+            return views.played(views.with_answer(move, player), marks)
+        # After a miss the same question may come again, so the right answer is not given away.
+        if marks:
+            own = {key: value for key, value in marks.values.items() if key == move.action}
+            marks = marks._replace(values=own if move.answer is None or move.answer.choice else {})
+        if isinstance(player, Oracle) and len(move.turn.keys) > 1:
+            return views.played(move._replace(answer=Answer(move.action)), marks)
+        return views.played(views.with_answer(move, player), marks)
