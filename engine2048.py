@@ -23,7 +23,6 @@ ORACLE_VERSION = 0
 """Raised with each change to the oracle's weights or scale."""
 
 _LARGEST_TYPED = 131_072
-_RAW_OPTIONS = {key: Option(key, f"slide {key}") for key in LINES}
 
 
 class State(NamedTuple):
@@ -43,8 +42,16 @@ def _row_text(row: bytes) -> str:
     return " ".join(str(TILES[tile]) for tile in row)
 
 
-def _rows_text(board: bytes) -> list[str]:
-    return [_row_text(board[start : start + 4]) for start in (0, 4, 8, 12)]
+def _board_text(board: bytes) -> str:
+    return (
+        f"Row 1: {_row_text(board[:4])}\nRow 2: {_row_text(board[4:8])}\n"
+        f"Row 3: {_row_text(board[8:12])}\nRow 4: {_row_text(board[12:])}"
+    )
+
+
+@cache
+def _raw_options(*keys: str) -> tuple[Option, ...]:
+    return tuple(Option(key, f"slide {key}") for key in keys)
 
 
 def _hint(slide: Slide) -> str:
@@ -67,11 +74,11 @@ def _last_move(state: State) -> Json | None:
         for place, destination in rules.destinations(bytes(before[cell] for cell in cells)).items()
     ]
     arrivals = [slide["to"] for slide in slides]
-    slid = rules.slides(before)[key]
-    spawned = next(cell for cell in range(16) if slid.board[cell] != state.board[cell])
+    slid, points = rules.slides(before)[key]
+    spawned = next(cell for cell in range(16) if slid[cell] != state.board[cell])
     return {
         "key": key,
-        "points": slid.points,
+        "points": points,
         "slides": slides,
         "merges": [cell for cell in range(16) if arrivals.count(cell) == 2],
         "spawn": {"cell": spawned, "value": TILES[state.board[spawned]]},
@@ -129,19 +136,18 @@ class Game2048(Game[State]):
         homes = [corner for corner in CORNERS if state.board[corner] == largest]
         safe = tuple(
             key
-            for key, slide in state.slides.items()
-            if any(slide.board[home] >= largest for home in homes)
+            for key, (slid, _) in state.slides.items()
+            if any(slid[home] >= largest for home in homes)
         )
         return safe or tuple(state.slides)
 
     def observe(self, state: State, control: Control) -> Question:
-        text = "Row 1: {}\nRow 2: {}\nRow 3: {}\nRow 4: {}".format(*_rows_text(state.board))
         if control == "raw":
-            options = [_RAW_OPTIONS[key] for key in state.slides]
+            options = _raw_options(*state.slides)
         else:
             keys = self.offered(state, control)
-            options = [Option(key, _hint(state.slides[key])) for key in keys]
-        return Question(text, INSTRUCTIONS, tuple(options))
+            options = tuple(Option(key, _hint(state.slides[key])) for key in keys)
+        return Question(_board_text(state.board), INSTRUCTIONS, options)
 
     def step(self, state: State, action: str) -> State:
         before, slides, luck, moves, score, _ = state
@@ -180,23 +186,26 @@ class Game2048(Game[State]):
         return "opening" if largest <= 64 else "middle" if largest <= 512 else "late"
 
     def greedy(self, state: State, keys: Sequence[str]) -> str:
-        slides = state.slides
-        return max(keys, key=lambda key: (slides[key].points, slides[key].board.count(0)))
+        def merit(key: str) -> tuple[int, int]:
+            slid, points = state.slides[key]
+            return points, slid.count(0)
+
+        return max(keys, key=merit)
 
     def values(self, state: State, keys: Sequence[str]) -> Mapping[str, float]:
         """1 minus the expected points lost against the best of `keys`, as a share of `LOSS_CAP`."""
         from decision_arcade.oracles.ntuple2048 import expected_points
 
         slides = [state.slides[key] for key in keys]
-        to_come = expected_points([slide.board for slide in slides])
-        worths = [slide.points + more for slide, more in zip(slides, to_come, strict=True)]
+        to_come = expected_points([slid for slid, _ in slides])
+        worths = [points + more for (_, points), more in zip(slides, to_come, strict=True)]
         return capped_loss_values(keys, worths, LOSS_CAP)
 
     def oracle_id(self) -> str:
         return f"{super().oracle_id()}-ntuple-{ORACLE_VERSION}"
 
     def position(self, state: State) -> str:
-        return "/".join(_rows_text(state.board))
+        return "/".join(_row_text(state.board[start : start + 4]) for start in range(0, 16, 4))
 
     def from_position(self, text: str, seed: int) -> State:
         board = _read_board(text)

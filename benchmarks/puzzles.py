@@ -14,7 +14,7 @@ from time import process_time
 
 from decision_arcade import catalog
 from decision_arcade.commands import output
-from decision_arcade.episode import Conditions
+from decision_arcade.episode import MAX_SEED, Conditions
 from decision_arcade.game import AnyGame
 from decision_arcade.match import Match
 from decision_arcade.players.baselines import baseline
@@ -60,11 +60,23 @@ def measure(game: AnyGame, games: int) -> list[str]:
     ]
 
 
-def our_steps(seeds: range) -> float:
-    """Random `raw` 2048 moves a second through the match loop, each with its shuffled question."""
+def engine_steps(seeds: range) -> float:
+    """Random `raw` 2048 moves a second, each with its question."""
     game, rng, steps, started = catalog.game("2048"), random.Random(0), 0, process_time()
     for seed in seeds:
-        match = Match(game, Conditions.of(game, "raw"), seed)
+        state = game.reset(seed)
+        while not game.outcome(state).over:
+            state = game.step(state, rng.choice(game.observe(state, "raw").options).key)
+            steps += 1
+    return steps / (process_time() - started)
+
+
+def match_steps(seeds: range) -> float:
+    """The same through the match loop, which also shuffles the options and keeps a checksum."""
+    game, rng, steps, started = catalog.game("2048"), random.Random(0), 0, process_time()
+    for seed in seeds:
+        # Other seeds than the engine has just played, whose luck it would remember.
+        match = Match(game, Conditions.of(game, "raw"), MAX_SEED - seed)
         while not match.over:
             match.play(rng.choice(match.turn().question().options).key)
             steps += 1
@@ -104,9 +116,9 @@ def main() -> None:
     rows = [measure(game, games) for game in catalog.select("2048,sudoku,drop7")]
     output.console().print(output.table(f"{games} seeds", HEADINGS, rows, 1))
 
-    timers = {"ours": our_steps} | (
-        {"TextArena": textarena_steps} if find_spec("textarena") else {}
-    )
+    timers = {"engine": engine_steps, "match loop": match_steps}
+    if find_spec("textarena"):
+        timers["TextArena"] = textarena_steps
     batches = [range(start, start + games) for start in range(games, games * (ROUNDS + 1), games)]
     rounds = [[timer(seeds) for timer in timers.values()] for seeds in batches]
     for name, rates in zip(timers, zip(*rounds, strict=True), strict=True):

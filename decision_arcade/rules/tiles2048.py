@@ -4,7 +4,6 @@ A board is 16 bytes in reading order: each tile's exponent, or 0 for an empty ce
 """
 
 from functools import cache, lru_cache
-from typing import NamedTuple
 
 from decision_arcade.luck import Luck
 
@@ -18,11 +17,11 @@ LINES = {
 """For each key, the cells of each line, from the side moved toward."""
 CORNERS = (0, 3, 12, 15)
 _EDGES = [line for lines in LINES.values() for line in lines if line[0] in CORNERS]
+_DIGITS_MASK = 16**60 - 1
+_HEX_TO_CELL = bytes.maketrans(b"0123456789abcdef", bytes(range(16)))
 
-
-class Slide(NamedTuple):
-    board: bytes
-    points: int
+Slide = tuple[bytes, int]
+"""The board after a slide and before the new tile, and the points gained."""
 
 
 def destinations(line: bytes) -> dict[int, int]:
@@ -65,22 +64,28 @@ def _transposed(board: bytes) -> bytes:
 
 def slides(board: bytes) -> dict[str, Slide]:
     """What each legal key does."""
-    up, down, vertical = _slide_rows(_transposed(board))
+    columns = _transposed(board)
+    up, down, vertical = _slide_rows(columns)
     left, right, horizontal = _slide_rows(board)
-    results = (
-        ("up", _transposed(up), vertical),
-        ("down", _transposed(down), vertical),
-        ("left", left, horizontal),
-        ("right", right, horizontal),
-    )
-    return {key: Slide(after, points) for key, after, points in results if after != board}
+    legal = {}
+    if up != columns:
+        legal["up"] = _transposed(up), vertical
+    if down != columns:
+        legal["down"] = _transposed(down), vertical
+    if left != board:
+        legal["left"] = left, horizontal
+    if right != board:
+        legal["right"] = right, horizontal
+    return legal
 
 
 @lru_cache(maxsize=4096)
 def _new_tile(luck: Luck, index: int) -> tuple[bytes, bytes]:
     """A tile and a ranking of the cells. Cached, as all games on a seed read the same tape."""
-    tile = b"\2" if luck.below(10, "tile", index) == 0 else b"\1"
-    return tile, bytes(luck.shuffled(range(16), "cells", index))
+    cells, tile = divmod(luck.bits("tile", index), 10)
+    # Each hex digit names a cell, and cells rank by first mention: far cheaper than a shuffle.
+    ranking = (b"%060x0123456789abcdef" % (cells & _DIGITS_MASK)).translate(_HEX_TO_CELL)
+    return b"\1" if tile else b"\2", ranking
 
 
 def spawn(board: bytes, luck: Luck, index: int) -> bytes:

@@ -1,3 +1,5 @@
+from collections import Counter
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -69,11 +71,16 @@ def test_a_game_opens_with_two_tiles_and_one_in_ten_is_a_four():
     assert 160 < sum(tiles.count(4) for tiles in openings) < 240
 
 
-def test_the_new_tile_takes_the_first_free_cell_of_the_tapes_ranking():
-    for seed in range(20):
-        state = GAME.step(at("2 4 8 0", "4 8 2 4", "8 2 4 0", "2 4 8 2", seed=seed), "right")
-        ranking = GAME.luck(seed).shuffled(range(16), "cells", 0)
-        assert GAME.public(state)["last"]["spawn"]["cell"] == min(0, 8, key=ranking.index)
+def test_the_new_tile_takes_the_first_free_cell_of_a_fair_ranking():
+    def spawn(seed, *rows):
+        return GAME.public(GAME.step(at(*rows, seed=seed), "right"))["last"]["spawn"]["cell"]
+
+    cells = Counter(spawn(seed, "2 0 0 0") for seed in range(3000))
+    assert len(cells) == 15
+    assert 150 < min(cells.values()) <= max(cells.values()) < 250
+    for seed in range(100):
+        cell = spawn(seed, "2 0 0 0")
+        assert spawn(seed, "2 0 0 0", "2 4 8 0") == cell or cell in (5, 6, 7)
 
 
 def test_the_question():
