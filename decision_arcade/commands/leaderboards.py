@@ -89,9 +89,13 @@ def ranking_notes(rows: Sequence[Json], unit: str = "more seeds") -> Iterator[st
         if row["tied_with"] is not None:
             pair = f"{row['player']} and {row['tied_with']} are not separated"
             if row["more_games"]:
-                yield f"{pair}: about {row['more_games']:,} {unit} would, if the gap holds."
+                yield f"{pair}: that would take about {row['more_games']:,} {unit}."
             else:
                 yield f"{pair}, and no gap between them has been seen."
+    ranks = {row["player"]: row["rank"] for row in rows}
+    for row in rows:
+        if within := [other for other in row["beats"] if ranks[other] == row["rank"]]:
+            yield f"Within their rank, {row['player']} is ahead of {', '.join(within)}."
     for row in rows:
         if row["unranked"]:
             yield f"{row['player']} is unranked: {row['unranked']}."

@@ -55,3 +55,9 @@ def versus_points(scores: Floats) -> Floats:
     """By player and seed: each seed's one point goes to its top scorer, split on ties."""
     top = scores == scores.max(axis=0, initial=-np.inf)
     return np.asarray(top / top.sum(axis=0))
+
+
+def record_of(leads: Iterable[float]) -> list[int]:
+    """Wins, draws and losses, from a player's lead in each game."""
+    signs = np.sign(list(leads))
+    return [int(np.sum(signs == sign)) for sign in (1, 0, -1)]

@@ -30,10 +30,9 @@ def place_fields(place: Place | None, unranked: str | None) -> Json:
 
 
 def record_fields(record: Iterable[int] | None) -> Json:
-    return dict(zip(RECORD, map(int, record), strict=True)) if record is not None else _NO_RECORD
-
-
-_NO_RECORD = dict.fromkeys(RECORD)
+    if record is None:
+        return dict.fromkeys(RECORD)
+    return dict(zip(RECORD, map(int, record), strict=True))
 
 
 def pair_records(labels: Sequence[str], met: Meetings) -> list[Json]:
@@ -129,8 +128,7 @@ class Standings:
         scores = self.scores[label]
         record, win_rate = None, Estimate()
         if self.game.seats == 2:
-            signs = [np.sign(each.lead) for each in counted]
-            record = [signs.count(sign) for sign in (1, 0, -1)]
+            record = meetings.record_of(each.lead for each in counted)
             win_rate = intervals.mean(list(card.win_rates().values()), RATE)
         row = {
             "game": self.game.id,

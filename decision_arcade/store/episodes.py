@@ -17,6 +17,9 @@ class Result(NamedTuple):
     labels: tuple[str, ...]
     fingerprints: tuple[str, ...]
     scores: tuple[float, ...]
+    calls: tuple[int, ...]
+    """To a model."""
+    invalid: tuple[int, ...]
     rowid: int
     """Rises with time; `ids` turns it into an episode's id."""
 
@@ -29,11 +32,16 @@ def add_all(store: Store, slots: Iterable[tuple[int | None, Episode]], run_id: s
     """An episode replaces the one in its slot, which a resumed run does after an error."""
     rows = [(episode.id, run_id, slot, time.time(), *_columns(episode)) for slot, episode in slots]
     with store.writing() as db:
-        db.executemany(f"INSERT OR REPLACE INTO episodes VALUES ({', '.join('?' * 15)})", rows)
+        db.executemany(f"INSERT OR REPLACE INTO episodes VALUES ({', '.join('?' * 19)})", rows)
 
 
 def _columns(episode: Episode) -> list[object]:
-    by_seat = (episode.players, episode.fingerprints, episode.scores or ())
+    replies = [
+        [call.invalid for call in episode.calls if call.by_model and call.seat == seat]
+        for seat in range(len(episode.players))
+    ]
+    counts = (map(len, replies), map(sum, replies))
+    by_seat = (episode.players, episode.fingerprints, episode.scores or (), *counts)
     return [
         episode.conditions.game,
         episode.conditions.key,
@@ -78,15 +86,17 @@ def count(store: Store, run_id: str) -> int:
 def pooled(store: Store, conditions: Conditions) -> list[Result]:
     """All results under `conditions`. A seed that was played again counts once, as first played."""
     query = """
-        SELECT seed, label0, label1, fingerprint0, fingerprint1, score0, score1, min(rowid)
+        SELECT seed, label0, label1, fingerprint0, fingerprint1, score0, score1,
+            calls0, calls1, invalid0, invalid1, min(rowid)
         FROM episodes WHERE conditions = ? AND pooled AND score0 IS NOT NULL
         GROUP BY fingerprint0, fingerprint1, seed
     """
     with store.reading() as db:
         rows = db.execute(query, (conditions.key,)).fetchall()
     seats = 2 if rows and rows[0][2] is not None else 1
+    labels, prints, scores, calls, invalid = (slice(at, at + seats) for at in range(1, 11, 2))
     return [
-        Result(row[0], row[1 : 1 + seats], row[3 : 3 + seats], row[5 : 5 + seats], row[7])
+        Result(row[0], row[labels], row[prints], row[scores], row[calls], row[invalid], row[11])
         for row in rows
     ]
 

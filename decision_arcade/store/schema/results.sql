@@ -27,6 +27,10 @@ CREATE TABLE episodes (
     fingerprint1 TEXT,
     score0 REAL,
     score1 REAL,
+    calls0 INTEGER NOT NULL,
+    calls1 INTEGER,
+    invalid0 INTEGER NOT NULL,
+    invalid1 INTEGER,
     -- Whether it may be pooled with other runs' games: no person played, and the seed alone
     -- decided its luck.
     pooled INTEGER NOT NULL,
@@ -34,7 +38,8 @@ CREATE TABLE episodes (
     UNIQUE (run_id, slot)
 );
 CREATE INDEX episodes_pooled ON episodes (
-    conditions, fingerprint0, fingerprint1, seed, score0, score1, label0, label1
+    conditions, fingerprint0, fingerprint1, seed, score0, score1, label0, label1,
+    calls0, calls1, invalid0, invalid1
 ) WHERE pooled AND score0 IS NOT NULL;
 
 CREATE TABLE reference_scores (
