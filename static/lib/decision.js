@@ -1,0 +1,92 @@
+// One decision: each option's probability beside the oracle's value, and the text that was sent.
+
+import { badge, disclosure } from "./controls.js";
+import { fill, h } from "./dom.js";
+import { count, duration, known, MISSING, number, percent } from "./format.js";
+import { explained } from "./measures.js";
+import { failure } from "./states.js";
+
+const FEW = 9;
+
+const meter = (kind, share, text) =>
+  h(`span.meter.${kind}`, { vars: { share: share ?? 0 } }, h("i"), h("b", {}, known(share) ? text : MISSING));
+
+/** A few options keep their places from move to move; many are listed likeliest first. */
+export function inReadingOrder(options) {
+  const byKey = options.toSorted((a, b) => a.key.localeCompare(b.key, "en", { numeric: true }));
+  if (options.length <= FEW) return byKey;
+  return byKey.sort((a, b) => b.probability - a.probability || b.value - a.value || 0);
+}
+
+export function optionList(options, { action, grade, graded = true, name = (key) => key }) {
+  const rows = inReadingOrder(options).map(({ key, text, probability, value }) =>
+    h(
+      key === action ? "li.chosen" : "li",
+      { "data-key": key },
+      h("span.key", {}, name(key)),
+      h("span.hint", {}, text),
+      meter("probability", probability, percent(probability)),
+      graded && meter(grade?.best?.includes(key) ? "value.best" : "value", value, number(value, 2)),
+    ),
+  );
+  const titles = [h("span", {}, "Option"), explained("probability"), graded && explained("value")];
+  return h(graded ? "div.options" : "div.options.ungraded", {}, h("div.titles", {}, titles), h("ol", { tabindex: 0, "aria-label": "Options" }, rows));
+}
+
+/** The request, with its options in the order that the model got them. */
+export function request({ state, instructions, options }) {
+  const lines = options.map(({ key, text }) => `${key}: ${text}`).join("\n");
+  const parts = { State: state, Instructions: instructions, "Options, in the order sent": lines };
+  return h("dl.request", {}, Object.entries(parts).map(([title, text]) => [h("dt", {}, title), h("dd", {}, h("pre", {}, text))]));
+}
+
+export function gradeBadge({ blunder, loss }) {
+  if (blunder) return badge(`blunder, −${number(loss, 2)}`, "bad");
+  return loss ? badge(`−${number(loss, 2)}`, "warm") : badge("best", "good");
+}
+
+function badges({ answer, grade, forced, lag, fate }) {
+  const heats = answer?.detail?.heats;
+  return [
+    forced && badge("only option"),
+    grade && gradeBadge(grade),
+    answer?.invalid && badge("invalid reply", "bad", `${answer.invalid}. A random option was played.`),
+    heats && badge(count(heats.length, "heat"), "plain", "The options did not all fit the model, so groups met in a final."),
+    lag > 0 && badge(`${count(lag, "tick")} late, ${fate}`, fate === "applied" ? "plain" : "bad"),
+    answer?.cached ? badge("cached") : known(answer?.ms) && badge(duration(answer.ms)),
+  ];
+}
+
+export class DecisionPanel {
+  #title = h("h2");
+  #badges = h("div.aside");
+  #body = h("div");
+  #sent = h("div");
+  #disclosure = disclosure("The text that a model is sent", this.#sent);
+  element = h("section.card.decision", {}, h("header", {}, this.#title, this.#badges), this.#body, this.#disclosure);
+
+  /** A `move` from the server, or just `{question}` for one not yet made. */
+  show(title, move, name) {
+    const { question, error, hidden } = move;
+    fill(this.#title, title);
+    fill(this.#badges, badges(move));
+    fill(
+      this.#body,
+      error && failure({ message: error }),
+      hidden && h("p.quiet-text", {}, "This move stays hidden while you play against it."),
+      question && optionList(question.options, { ...move, name }),
+    );
+    fill(this.#sent, question && request(question));
+    this.#disclosure.hidden = !question;
+  }
+}
+
+/** Shows a key as the game writes it in `state`, such as Nf3 for g1f3. */
+export const namer = (renderer, state) => (key) => renderer.name?.(state, key) ?? key;
+
+export const playerName = (label) => (label === "human" ? "You" : label);
+
+export function moveTitle({ step, player, action }, name) {
+  const what = action ? [" played ", h("em", {}, name(action))] : "";
+  return [h("small", {}, `Step ${number(step + 1)}`), playerName(player), what];
+}
