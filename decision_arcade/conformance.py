@@ -9,7 +9,7 @@ import re
 import subprocess
 import sys
 import traceback
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from hashlib import sha256
 from inspect import getfile
@@ -168,7 +168,8 @@ def _snapshot(game: AnyGame, state: Any) -> tuple[str, bytes]:
 
 
 def _play(game: AnyGame, control: Control, seed: int) -> tuple[Match, list[Turn]]:
-    match, turns, player = Match(game, Conditions.of(game, control), seed), [], baseline("random")
+    match, player = Match(game, Conditions.of(game, control), seed), baseline("random")
+    turns: list[Turn] = []
     while not match.over:
         _require(match.keys, f"nothing is on offer at step {len(turns)} of an unfinished game")
         _require(len(turns) < game.max_steps, "at_cap must return an outcome that is over")
@@ -267,7 +268,7 @@ class _Check:
                 "the same seed gives another checksum after other play: draw from self.luck(seed)",
             )
 
-    def _examine(self, turn: Turn, rules: dict[str, Callable[[Turn], None]]) -> None:
+    def _examine(self, turn: Turn, rules: Mapping[str, Callable[[Turn], None]]) -> None:
         where = f"{turn.control}, seed {turn.seed}, step {turn.step}"
         for name, holds in rules.items():
             with self.rule(name, where):

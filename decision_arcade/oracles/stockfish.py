@@ -19,7 +19,7 @@ from typing import NamedTuple
 from decision_arcade import settings
 from decision_arcade.errors import BackendError
 
-NODES = 10_000
+NODES = 20_000
 TIMEOUT_SECONDS = 30.0
 _MAX_MOVES = 256
 _CENTIPAWN_SLOPE = 0.00368208  # The curve that Lichess fitted to its players' results.
@@ -111,7 +111,7 @@ class Stockfish:
         watchdog.start()
         try:
             print(commands, file=process.stdin, flush=True)
-            reply = []
+            reply: list[str] = []
             for line in process.stdout:
                 if line.startswith(until):
                     return reply
