@@ -40,12 +40,12 @@ def run(args: Namespace) -> int:
     # A faulty plug-in or setting is refused now, not in the middle of a game.
     catalog.games()
     traces.retention()
-    # `kill` and `docker stop` end arenas as cleanly as Ctrl+C does.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with (
         database.opened() as store,
         app.running(store, players, args.host, args.port, token) as url,
     ):
+        # `kill` and `docker stop` end arenas as cleanly as Ctrl+C does.
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
         address = f"{url}/?token=<{TOKEN_SETTING}>" if token else url
         print(f"Decision Arcade is at {address} (Ctrl+C stops it)", flush=True)
         while True:

@@ -5,11 +5,13 @@ from contextlib import closing, contextmanager
 
 from decision_arcade.players.base import AnyPlayer
 from decision_arcade.store.database import Store
-from decision_arcade.web import pages, traces
+from decision_arcade.web import pages, standings, traces
 from decision_arcade.web.http import Server
 from decision_arcade.web.lobby import Lobby
 from decision_arcade.web.messages import Routes
 from decision_arcade.web.play import Play
+from decision_arcade.web.replays import Replays
+from decision_arcade.web.runs import Runs
 
 
 @contextmanager
@@ -22,9 +24,16 @@ def running(
 ) -> Iterator[str]:
     """Serves until the block ends, and yields the URL. Port 0 picks a free one."""
     lobby, routes = Lobby(players), Routes()
-    play = Play(store, lobby)
+    play, runs = Play(store, lobby), Runs(store, lobby)
     play.add_routes(routes)
     traces.add_routes(routes, store)
+    runs.add_routes(routes)
+    Replays(store).add_routes(routes)
+    standings.add_routes(routes, store)
     pages.add_routes(routes)
-    with closing(play.games), Server(routes, host, port, token).in_background() as url:
+    with (
+        closing(play.games),
+        closing(runs),
+        Server(routes, host, port, token).in_background() as url,
+    ):
         yield url

@@ -2,14 +2,15 @@
 
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from decision_arcade.episode import MAX_SEED, WAITING_CLOCK, Conditions
 from decision_arcade.game import DEFAULT_CONTROL, AnyGame, Control
 from decision_arcade.web.messages import Form
 
-MAX_PLIES = 10_000
+MAX_PLIES = 100_000
 
+AnyCase = BeforeValidator(lambda text: text.strip().lower() if isinstance(text, str) else text)
 Name = Annotated[str, Field(max_length=1000)]
 Seed = Annotated[int, Field(ge=0, le=MAX_SEED)]
 Index = Annotated[int, Field(ge=0, lt=2**62)]
@@ -17,7 +18,7 @@ Index = Annotated[int, Field(ge=0, lt=2**62)]
 
 
 class ConditionsForm(Form):
-    control: Control = DEFAULT_CONTROL
+    control: Annotated[Control, AnyCase] = DEFAULT_CONTROL
     clock: Name = WAITING_CLOCK
     max_plies: Annotated[int, Field(ge=1, le=MAX_PLIES)] | None = None
 

@@ -10,7 +10,6 @@ from decision_arcade.game import AnyGame, Json, Question
 from decision_arcade.match import Match, Move
 from decision_arcade.measure.skill import Grade, skill
 from decision_arcade.players.base import AnyPlayer, Model
-from decision_arcade.players.baselines import Oracle
 from decision_arcade.store import episodes, traces
 from decision_arcade.store.database import Store
 from decision_arcade.turn import Answer
@@ -57,21 +56,24 @@ class LiveGame:
         at_stake = self.game.hidden_hands and not self._match.over
         return at_stake and HUMAN in self._labels and self._labels[seat] != HUMAN
 
+    def _may_see_question(self, scene: views.Scene) -> bool:
+        return not (scene.over or self._is_secret(scene.turn.seat))
+
     def candidates(self) -> Json:
-        turn, open_to_view = self._asked
+        scene = self._scene
+        turn = scene.turn
         nothing: Json = {"state": None, "instructions": None, "options": []}
         return {
             "step": turn.step,
             "seat": turn.seat,
             "player": self._labels[turn.seat],
-            **(turn.question().to_json() if open_to_view else nothing),
+            **(turn.question().to_json() if self._may_see_question(scene) else nothing),
         }
 
     def record(self) -> Response:
-        with self._lock:
-            if any(map(self._is_secret, range(len(self._players)))):
-                raise HttpError(HTTPStatus.CONFLICT, "the record is hidden until the game is over")
-            return views.record(self._match, self._labels, self.id)
+        if any(map(self._is_secret, range(len(self._players)))):
+            raise HttpError(HTTPStatus.CONFLICT, "the record is hidden until the game is over")
+        return self._scene.record(self._labels, self.id)
 
     def step(self, action: str | None, ms: float, expected: int | None, graded: bool) -> Json:
         with self._lock:
@@ -85,7 +87,8 @@ class LiveGame:
             self._take_action(player, action, ms)
             move = self._move(player)
             try:
-                marks = views.mark(move) if graded else None
+                choice = move.answer.choice if move.answer else move.action
+                marks = views.mark(move, choice) if graded else None
                 self._note(move, marks, player)
             finally:
                 self._settle()
@@ -128,7 +131,7 @@ class LiveGame:
         if move.question is not None and not isinstance(player, Person):
             trace = traces.Trace.of(self.id, move)
             if marks:
-                trace = trace._replace(loss=marks.grade.loss, blunder=views.is_blunder(move, marks))
+                trace = trace._replace(loss=marks.grade.loss, blunder=marks.blunder)
             self._unwritten.append(trace)
 
     def _settle(self) -> None:
@@ -141,9 +144,8 @@ class LiveGame:
             if match.over:
                 self._save()
         finally:
-            open_to_view = not (match.over or secret[match.seat])
-            self._asked = (match.turn(), open_to_view)
-            self.snapshot = self._snapshot(open_to_view, secret)
+            self._scene = views.Scene.of(match)
+            self.snapshot = self._snapshot(secret)
 
     def _save(self) -> None:
         if self._match.error is None:
@@ -156,8 +158,8 @@ class LiveGame:
         waiting, self._unwritten = self._unwritten, []
         traces.add(self._store, waiting)
 
-    def _snapshot(self, open_to_view: bool, secret: list[bool]) -> Json:
-        match = self._match
+    def _snapshot(self, secret: list[bool]) -> Json:
+        match, open_to_view = self._match, self._may_see_question(self._scene)
         return {
             "game_id": self.id,
             **({"match_id": self.id} if self.game.seats == 2 else {}),
@@ -167,9 +169,9 @@ class LiveGame:
             "control": match.conditions.control,
             "clock": match.conditions.clock,
             "keys": match.keys if open_to_view else (),
-            **views.board(match, self._with_text and open_to_view),
+            **self._scene.board(self._with_text and open_to_view),
             "skill": [None if hide else at for hide, at in zip(secret, self._skill, strict=True)],
-            **views.ending(match),
+            **self._scene.ending(),
             "censored": match.outcome.censored,
             "saved": self._saved,
         }
@@ -177,12 +179,8 @@ class LiveGame:
     def _shown(self, move: Move, marks: views.Marks | None, player: AnyPlayer) -> Json:
         if self._is_secret(move.turn.seat):
             return views.hidden(move)
-        if not self.game.oracle_sees_more or self._match.over or (marks and not marks.grade.loss):
-            return views.played(views.with_answer(move, player), marks)
-        # After a miss the same question may come again, so the right answer is not given away.
-        if marks:
-            own = {key: value for key, value in marks.values.items() if key == move.action}
-            marks = marks._replace(values=own if move.answer is None or move.answer.choice else {})
-        if isinstance(player, Oracle) and len(move.turn.keys) > 1:
-            return views.played(move._replace(answer=Answer(move.action)), marks)
-        return views.played(views.with_answer(move, player), marks)
+        if marks and marks.grade.loss and self._scene.guards_answer:
+            # After a miss the same question may come again, so only the miss's value is told.
+            told = {key: value for key, value in marks.values.items() if key == move.action}
+            marks = marks._replace(values=told)
+        return views.played(views.with_answer(move, player, self._scene), marks)

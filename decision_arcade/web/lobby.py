@@ -2,28 +2,75 @@
 
 from collections.abc import Iterable
 
+from decision_arcade.episode import HUMAN
 from decision_arcade.errors import InputError, unknown
 from decision_arcade.game import AnyGame, Json
 from decision_arcade.players.base import AnyPlayer
+from decision_arcade.players.baselines import BASELINES, baseline
 from decision_arcade.players.facts import facts_of
 from decision_arcade.players.pipeline import BackedModel
 
 _PREFERRED = ("house", "greedy")
 
 
+def _is_paid(player: AnyPlayer) -> bool:
+    return isinstance(player, BackedModel) and player.backend.paid
+
+
 class Lobby:
     def __init__(self, players: Iterable[AnyPlayer]) -> None:
         self._by_label = {player.label.casefold(): player for player in players}
 
-    def find(self, label: str) -> AnyPlayer:
+    def find(self, name: str, label: str | None = None) -> AnyPlayer:
         """A fresh player on the shared weights, so that it reports only on its own games."""
-        player = self._by_label.get(label.strip().casefold())
+        player = self._by_label.get(name.strip().casefold())
         if player is None:
-            missing = unknown("player", label, (each.label for each in self._by_label.values()))
+            missing = unknown("player", name, (each.label for each in self._by_label.values()))
             raise InputError(str(missing))
         if isinstance(player, BackedModel):
-            return BackedModel(player.label, player.spec, player.backend, player.about)
-        return player
+            return BackedModel(label or player.label, player.spec, player.backend, player.about)
+        if label and not player.baseline:
+            raise InputError(f"{player.label} cannot take another label")
+        return baseline(player.spec, label) if label else player
+
+    def for_run(self, words: Iterable[str]) -> list[AnyPlayer]:
+        """As `--players` reads them, but the groups and `label=name` reach only these players."""
+        words = [word.strip() for word in words]
+        named = {word: self._entrant(word) for word in words if not self._group(word)}
+        own_labels = {player.label.casefold() for player in named.values()}
+        chosen: dict[str, AnyPlayer] = {}
+        for word in words:
+            if word not in named:
+                left = (each for each in self._group(word) if each not in own_labels)
+                chosen |= {label: self.find(label) for label in left}
+            elif (label := named[word].label.casefold()) in chosen:
+                raise InputError(
+                    f"two players are called {label!r}: give one a label, as in b=NAME"
+                )
+            else:
+                chosen[label] = named[word]
+        return list(chosen.values())
+
+    def _group(self, word: str) -> list[str]:
+        group = word.lower()
+        return [
+            label
+            for label, player in self._by_label.items()
+            if (group == "all" and not _is_paid(player))
+            or (group == "baselines" and player.spec in BASELINES)
+        ]
+
+    def _entrant(self, word: str) -> AnyPlayer:
+        if word.casefold() in self._by_label:
+            return self.find(word)
+        label, _, name = (part.strip() for part in word.rpartition("="))
+        # `runs resume` reads LABEL=SPEC again, so a label must never look like a spec.
+        if not label.isprintable() or {":", "="} & {*label} or label.lower() == HUMAN:
+            raise InputError(f"{word!r} is neither a player of this server nor LABEL=NAME")
+        has_oracle = any(player.spec == "oracle" for player in self._by_label.values())
+        if has_oracle and name.lower().startswith("noisy:"):
+            return baseline(name.lower(), label or None)
+        return self.find(name, label or None)
 
     def ready(self, label: str | None, game: AnyGame) -> AnyPlayer:
         """The named or default player, if it can play `game`."""
@@ -39,8 +86,7 @@ class Lobby:
         """Never a paid model, which is called only by name."""
         preferred = filter(None, map(self._by_label.get, _PREFERRED))
         for player in (*preferred, *self._by_label.values()):
-            paid = isinstance(player, BackedModel) and player.backend.paid
-            if not paid and not player.unavailable(game):
+            if not _is_paid(player) and not player.unavailable(game):
                 return player.label
         return None
 

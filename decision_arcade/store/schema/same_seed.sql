@@ -1,0 +1,1 @@
+CREATE INDEX episodes_by_seed ON episodes (conditions, seed);
