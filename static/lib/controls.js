@@ -70,8 +70,11 @@ export const button = (text, onclick, selector = "button") =>
 
 export const download = (text, href) => h("a.button.quiet", { href, download: true }, text);
 
-export const heading = (eyebrow, title, text) =>
-  h("div.heading", {}, h("div", {}, h("p.eyebrow", {}, eyebrow), h("h1", {}, title)), text && h("p.lede", {}, text));
+/** `beside` is a sentence about the page, or an element. */
+export function heading(eyebrow, title, beside) {
+  const name = h("div", {}, h("p.eyebrow", {}, eyebrow), h("h1", {}, title));
+  return h("div.heading", {}, name, beside instanceof Element ? beside : beside && h("p.lede", {}, beside));
+}
 
 /** A titled panel; `aside` sits at the right of the title. */
 export const card = (title, aside, ...content) =>

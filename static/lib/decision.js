@@ -1,7 +1,7 @@
 // One decision: each option's probability beside the oracle's value, and the text that was sent.
 
 import { badge, disclosure } from "./controls.js";
-import { fill, h } from "./dom.js";
+import { fill, h, setVars } from "./dom.js";
 import { count, duration, known, MISSING, number, percent } from "./format.js";
 import { explained } from "./measures.js";
 import { failure } from "./states.js";
@@ -41,8 +41,9 @@ export function request({ state, instructions, options }) {
 }
 
 export function gradeBadge({ blunder, loss }) {
-  if (blunder) return badge(`blunder, −${number(loss, 2)}`, "bad");
-  return loss ? badge(`−${number(loss, 2)}`, "warm") : badge("best", "good");
+  if (!loss) return badge("best", "good");
+  const lost = loss < 0.01 ? "under 0.01" : number(loss, 2);
+  return blunder ? badge(`blunder: lost ${lost}`, "bad") : badge(`lost ${lost}`, "warm");
 }
 
 function badges({ answer, grade, forced, lag, fate }) {
@@ -68,6 +69,8 @@ export class DecisionPanel {
   /** A `move` from the server, or just `{question}` for one not yet made. */
   show(title, move, name) {
     const { question, error, hidden } = move;
+    // The panel never shrinks, so what lies below it holds still as options come and go.
+    setVars(this.#body, { tallest: `${this.#body.offsetHeight}px` });
     fill(this.#title, title);
     fill(this.#badges, badges(move));
     fill(

@@ -17,7 +17,7 @@ export const summary = (game) => withCode(paragraphs(game)[0]);
 
 export function manual(game) {
   const text = paragraphs(game).map((each) => h("p", {}, withCode(each)));
-  return text.length > 1 && h("section.card.prose", {}, disclosure("Rules, and how the oracle judges", text));
+  return Boolean(game.manual) && h("section.card.prose", {}, disclosure("Rules, and how the oracle judges", text));
 }
 
 /** Warnings that apply to this game, control and choice of players. */

@@ -7,7 +7,7 @@ import { failure } from "./states.js";
 
 export function factsOf(game, renderer, { state, scores, step }) {
   const score = game.seats === 1 ? [["Score", figure(scores[0])]] : [];
-  return [...score, ...(renderer.facts?.(state) ?? []), ["Moves", number(step)]];
+  return [...score, ...(renderer.facts?.(state) ?? []), ["Steps", number(step)]];
 }
 
 export function verdict({ error, scores, reason, censored }, action) {

@@ -97,8 +97,14 @@ export function rankingNotes(rows) {
   const tie = ({ player: name, tied_with, more_games }) =>
     `${name} and ${tied_with} are not separated` +
     (more_games ? `: about ${count(more_games, "more seed")} would do it, if the gap holds.` : ", and no gap between them has been seen.");
+  const ahead = (row) => {
+    const behind = rows.filter((other) => other.rank === row.rank && row.beats?.includes(other.player));
+    const names = behind.map((other) => other.player).join(", ");
+    return names && `Within their rank, ${row.player} is ahead of ${names}.`;
+  };
   return [
     ...rows.filter((row) => row.tied_with).map(tie),
+    ...rows.map(ahead),
     ...rows.filter((row) => row.unranked).map((row) => `${row.player} is unranked: ${row.unranked}.`),
   ];
 }

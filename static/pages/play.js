@@ -7,7 +7,7 @@ import {
   speedPicker,
 } from "../lib/controls.js";
 import { fill, h } from "../lib/dom.js";
-import { gameNotes, manual, summary } from "../lib/game-notes.js";
+import { gameNotes, manual } from "../lib/game-notes.js";
 import { oneOf, params, setParams } from "../lib/url.js";
 import { Screen } from "./play/screen.js";
 import { HUMAN, Table } from "./play/table.js";
@@ -120,5 +120,5 @@ export async function render({ game }) {
   addEventListener("pagehide", () => table?.close());
   addEventListener("pageshow", (event) => event.persisted && change({}));
   await deal(params().auto === "1").catch((error) => screen.failed(error));
-  return [heading("Play", game.title, summary(game)), toolbar, notes, screen.element, manual(game)];
+  return [heading("Play", game.title, toolbar), notes, screen.element, manual(game)];
 }

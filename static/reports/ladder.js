@@ -3,7 +3,7 @@
 import { get } from "../lib/api.js";
 import { button, card } from "../lib/controls.js";
 import { h } from "../lib/dom.js";
-import { figure, percent } from "../lib/format.js";
+import { figure, number, percent } from "../lib/format.js";
 import { load } from "../lib/states.js";
 import {
   estimate, matrix, measure, notes, paged, player, rank, rankingNotes, record, table, whole,
@@ -23,17 +23,14 @@ function ratings(rows) {
     record(),
     measure("seeds"),
     measure("coverage", percent),
-    { ...measure("rank_stability"), cell: (row) => (Number.isFinite(row.stability) ? percent(row.stability) : null) },
+    measure("stability", (value) => number(value, 2)),
   ];
   return [table(columns, rows), notes(rankingNotes(rows))];
 }
 
-async function meetings(conditions, pair) {
-  const rows = await get(`/api/${pair.game}/meetings`, {
-    control: conditions.control,
-    player: pair.fingerprint,
-    opponent: pair.opponent_fingerprint,
-  });
+async function meetings({ game, control }, rated, pair) {
+  const [a, b] = [pair.player, pair.opponent].map((name) => rated.find((row) => row.player === name).fingerprint);
+  const rows = await get(`/api/${game}/meetings`, { control, a, b });
   const side = (name, index) => ({
     title: h("span.label", {}, name),
     cell: (row) => replayLink(row.episodes[index] ?? row.episodes[0], figure(row.scores[index])),
@@ -49,9 +46,10 @@ function gameCard(ladder, conditions, title) {
   const [rows, pairs] = [ofGame(ladder.ratings), ofGame(ladder.matches)];
   if (!rows.length) return null;
   const games = h("div.stack");
-  const opener = (text, pair) => button(text, () => load(games, () => meetings(conditions, pair)), "button.link");
+  const opener = (text, pair) => button(text, () => load(games, () => meetings(conditions, rows, pair)), "button.link");
+  const apart = notes([conditions.no_overall && `Left out of the overall rating: ${conditions.no_overall}.`]);
   const hint = h("p.quiet-text", {}, "Match records, read across. Pick one to see its games.");
-  return card(title, conditionBadges(conditions), ratings(rows), pairs.length > 0 && [hint, matrix(pairs, opener), games]);
+  return card(title, conditionBadges(conditions), ratings(rows), apart, pairs.length > 0 && [hint, matrix(pairs, opener), games]);
 }
 
 /** `only` is a game's id, or nothing for every game. */
@@ -60,5 +58,5 @@ export function ladderCards(ladder, only, titleOf) {
     .filter(({ game }) => !only || game === only)
     .map((conditions) => gameCard(ladder, conditions, titleOf(conditions.game)))
     .filter(Boolean);
-  return cards.length > 1 ? [card("Overall", null, ratings(ladder.overall)), ...cards] : cards;
+  return cards.length > 1 ? [card("Overall", `The mean over ${ladder.overall_games.map(titleOf).join(", ")}`, ratings(ladder.overall)), ...cards] : cards;
 }

@@ -40,7 +40,7 @@ export class Screen {
     const grades = card("Recent choices", this.#skill, this.#recent);
     grades.hidden = Boolean(game.oracle_unavailable);
     this.element = h(
-      "div.stage",
+      game.tick_seconds ? "div.stage.broad" : "div.stage",
       {},
       h("section.card.cabinet", {}, header, this.board.element, this.#ending, controls.transport),
       h("div.stack", {}, this.yours, this.#decision.element, grades, renderer.log && card("Moves", this.#record, this.#log)),
