@@ -29,7 +29,11 @@ class Backend(ABC):
     remote = False
     """Whether the questions leave this machine."""
     paid = False
+    served = False
+    """Whether a server answers, whose concurrency limit must then hold across processes."""
     gives_probabilities = True
+    reported_model: str | None = None
+    """The name that a server last answered under."""
 
     def __init__(self, spec: str, concurrency: int = 1) -> None:
         self.spec = spec
@@ -99,6 +103,14 @@ def too_long(what: str, tokens: int, limit: int) -> str | None:
 def longest_option(question: Question, tokens: list[int], limit: int) -> str | None:
     """A line for `misfit`, if an option is over `limit`. `tokens` has each option's count."""
     return too_long(f"option {question.keys[tokens.index(max(tokens))]!r}", max(tokens), limit)
+
+
+def longest_pair(tokenizer: Any, first: str, seconds: list[str], limit: int) -> str | None:
+    """A line for `misfit`, for a model that reads `first` beside each of `seconds` in turn."""
+    encoded = tokenizer([first, *seconds], add_special_tokens=False, verbose=False)["input_ids"]
+    shared, *own = map(len, encoded)
+    tokens = shared + max(own) + tokenizer.num_special_tokens_to_add(pair=True)
+    return too_long("state, instructions and one option", tokens, limit)
 
 
 def option_lines(question: Question) -> list[str]:

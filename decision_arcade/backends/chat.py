@@ -47,7 +47,8 @@ class Chat(ServerBackend):
         messages = [{"role": "user", "content": as_prompt(question)}]
         attempts: list[Json] = []
         usage: Counter[str] = Counter()
-        waited, detail = 0.0, {}
+        detail: Json = {}
+        waited = 0.0
         for _ in range(ATTEMPTS):
             body, heard, lost = self._complete(messages)
             waited += lost

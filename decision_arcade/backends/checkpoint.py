@@ -4,8 +4,8 @@ import hashlib
 import os
 import re
 import sys
-from collections.abc import Container, Iterable
-from contextlib import suppress
+from collections.abc import Container, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -98,33 +98,37 @@ class Checkpoint:
         """The folder, downloaded or brought up to date first if it is on the hub."""
         if not self.repository:
             return self._folder
-        from huggingface_hub import errors, snapshot_download
+        from huggingface_hub import snapshot_download
 
         try:
-            folder = Path(
-                snapshot_download(
+            with _progress_bar(self.repository) as bar:
+                snapshot = snapshot_download(
                     self.repository,
                     revision=self.revision,
                     allow_patterns=[*self.layout.required, *self.layout.optional],
                     ignore_patterns=self._other_folders(),
-                    tqdm_class=_progress_bar(self.repository),
+                    tqdm_class=bar,
                 )
-            )
-        except errors.GatedRepoError as error:
-            raise BackendError(self._gated_advice()) from error
-        except (errors.RepositoryNotFoundError, errors.RevisionNotFoundError) as error:
-            raise BackendError(
-                f"{self.source} is no folder here and the hub does not show it: "
-                "check the name, or set HF_TOKEN if it is private"
-            ) from error
         except OSError as error:
-            cause = str(error.__cause__ or error).strip().partition("\n")[0]
-            raise BackendError(
-                f"cannot download {self.source} ({cause}): go online for one run, or name a folder"
-            ) from error
+            raise BackendError(self._download_advice(error)) from error
+        folder = Path(str(snapshot))
         if missing := self.layout.missing(folder):
             raise BackendError(f"{self.source} is not a checkpoint of this family: no {missing[0]}")
         return folder
+
+    def _download_advice(self, error: OSError) -> str:
+        from huggingface_hub.errors import GatedRepoError, HfHubHTTPError
+
+        cause = error.__cause__ if isinstance(error.__cause__, HfHubHTTPError) else error
+        if isinstance(cause, GatedRepoError):
+            return self._gated_advice()
+        if isinstance(cause, HfHubHTTPError) and cause.response.status_code in (401, 403, 404):
+            return (
+                f"{self.source} is no folder here, and the hub answers {cause.response.status_code}"
+                " for it: check the name, or set HF_TOKEN if it is private"
+            )
+        said = str(error.__cause__ or error).strip().partition("\n")[0]
+        return f"cannot download {self.source} ({said}): go online for one run, or name a folder"
 
     def _other_folders(self) -> list[str]:
         """On the hub `*` also matches `/`, which would bring exports and sibling checkpoints."""
@@ -136,7 +140,8 @@ class Checkpoint:
         return folder.name if self.repository else None
 
 
-def _progress_bar(repository: str) -> Any:
+@contextmanager
+def _progress_bar(repository: str) -> Iterator[Any]:
     from tqdm import tqdm
 
     class Download(tqdm):  # type: ignore[misc]
@@ -145,15 +150,16 @@ def _progress_bar(repository: str) -> Any:
         def __init__(self, *items: Any, **options: Any) -> None:
             shown = options.get("unit") == "B" and "Downloading" not in options.get("desc", "")
             seconds = 0.2 if sys.stderr.isatty() else 5
-            own = {"unit": "B", "unit_scale": True, "mininterval": seconds, "delay": 1e-3}
+            own = {"unit": "B", "unit_scale": True, "mininterval": seconds, "leave": False}
             super().__init__(*items, total=options.get("total"), disable=not shown, **own)
+            bars.callback(self.close)
 
-        def display(self, *args: Any, **options: Any) -> None:
+        def display(self, *args: Any, **options: Any) -> Any:
             self.desc = f"downloading {repository}"
-            if self.total:
-                super().display(*args, **options)
+            return self.total and super().display(*args, **options)
 
-    return Download
+    with ExitStack() as bars:
+        yield Download
 
 
 def _stamp(file: Path) -> str:

@@ -1,10 +1,12 @@
 """The device that local models run on, and the one lock on the GPU."""
 
 import threading
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
+from pathlib import Path
 
 from decision_arcade import settings
 
+_CGROUP = Path("/sys/fs/cgroup")
 # Apple's GPU aborts the process when two threads use it at once.
 _gpu = threading.RLock()
 
@@ -31,6 +33,9 @@ def free_bytes(device: str) -> int:
     import psutil
 
     free = int(psutil.virtual_memory().available)
+    with suppress(OSError, ValueError):  # A container's limit, where there is one.
+        used = dict(line.split() for line in (_CGROUP / "memory.stat").read_text().splitlines())
+        free = min(free, int((_CGROUP / "memory.max").read_text()) - int(used["anon"]))
     if device.startswith("cuda"):
         import torch
 

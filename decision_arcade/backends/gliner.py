@@ -1,5 +1,6 @@
 """GLiNER, through the `gliner2` package: one softmax classification over the options."""
 
+import logging
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,11 @@ def classification(question: Question) -> Json:
     }
 
 
+def _is_not_about_type(record: logging.LogRecord) -> bool:
+    """Every load warns, to no purpose, that transformers does not know this model type."""
+    return "model of type `extractor`" not in record.getMessage()
+
+
 class Gliner(LocalBackend):
     family = "gliner"
     package = "gliner2"
@@ -36,6 +42,7 @@ class Gliner(LocalBackend):
     def open(self, folder: Path) -> Any:
         from gliner2 import AutoExtractor
 
+        logging.getLogger("transformers.configuration_utils").addFilter(_is_not_about_type)
         return AutoExtractor.from_pretrained(str(folder), map_location="cpu").eval()
 
     def misfit(self, question: Question) -> str | None:

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from decision_arcade import settings
-from decision_arcade.backends.base import Reply, choice_question, option_lines, too_long
+from decision_arcade.backends.base import Reply, choice_question, longest_pair, option_lines
 from decision_arcade.backends.checkpoint import TOKENIZER_FILES, Layout
 from decision_arcade.backends.local import LocalBackend, pip_install
 from decision_arcade.game import Question
@@ -51,10 +51,8 @@ class Jev(LocalBackend):
     def misfit(self, question: Question) -> str | None:
         context = f"Context: {question.state}\n" if question.state.strip() else ""
         candidates = [f"Candidate: {line}" for line in option_lines(question)]
-        prefixes = [f"{context}Query: {question.instructions}"] * len(candidates)
-        rows = self.model.tokenizer(prefixes, candidates, verbose=False)["input_ids"]
-        tokens = max(map(len, rows))
-        return too_long("state, instructions and one option", tokens, self.model.max_length)
+        prefix = f"{context}Query: {question.instructions}"
+        return longest_pair(self.model.tokenizer, prefix, candidates, self.model.max_length)
 
     def reply(self, question: Question) -> Reply:
         payload = {"state": question.state, "questions": {"q": choice_question(question)}}

@@ -64,7 +64,7 @@ class LocalBackend(Backend):
         self._preparing = threading.RLock()
         self._loading = False
         self._failure: tuple[float, str] | None = None
-        self._last_used = 0.0
+        self._last_used = self._memory_checked = 0.0
 
     @classmethod
     def around(cls, model: Any) -> Self:
@@ -220,6 +220,9 @@ class LocalBackend(Backend):
             with torch.inference_mode():
                 yield
             self._last_used = time.monotonic()
+        if self._last_used - self._memory_checked >= _IDLE_SECONDS:
+            self._memory_checked = self._last_used
+            _make_room(0, self.device)
 
     def unload(self) -> None:
         """Drops the weights unless a decision is under way. The next one loads them again."""

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from decision_arcade.backends.base import Reply, option_lines, too_long
+from decision_arcade.backends.base import Reply, longest_pair, option_lines
 from decision_arcade.backends.pretrained import Pretrained, PretrainedBackend
 from decision_arcade.errors import BackendError
 from decision_arcade.game import Question
@@ -14,6 +14,10 @@ _ROWS_AT_ONCE = 8
 
 def premise(question: Question) -> str:
     return f"{question.state}\n{question.instructions}"
+
+
+def hypotheses(question: Question) -> list[str]:
+    return [HYPOTHESIS.format(line) for line in option_lines(question)]
 
 
 class Nli(PretrainedBackend):
@@ -32,21 +36,17 @@ class Nli(PretrainedBackend):
                 return int(index)
         raise BackendError(f"{self.spec} has no entailment label, only {', '.join(labels)}")
 
-    def _encode(self, question: Question) -> Any:
-        hypotheses = [HYPOTHESIS.format(line) for line in option_lines(question)]
-        premises = [premise(question)] * len(hypotheses)
-        return self.model.tokenizer(
-            premises, hypotheses, padding=True, return_tensors="pt", verbose=False
-        )
-
     def misfit(self, question: Question) -> str | None:
-        tokens = self._encode(question)["input_ids"].shape[1]
-        return too_long("state, instructions and one option", tokens, self.token_limit())
+        tokenizer = self.model.tokenizer
+        return longest_pair(tokenizer, premise(question), hypotheses(question), self.token_limit())
 
     def reply(self, question: Question) -> Reply:
         import torch
 
-        rows = self._encode(question).to(self.device)
+        premises = [premise(question)] * len(question.options)
+        rows = self.model.tokenizer(
+            premises, hypotheses(question), padding=True, return_tensors="pt"
+        ).to(self.device)
         logits = [
             self.network(**{name: rows[name][at : at + _ROWS_AT_ONCE] for name in rows}).logits
             for at in range(0, len(question.options), _ROWS_AT_ONCE)

@@ -8,7 +8,13 @@ from datetime import UTC
 from email.utils import parsedate_to_datetime
 from typing import TypeVar
 
-from tenacity import RetryCallState, Retrying, retry_if_exception_type, wait_exponential_jitter
+from tenacity import (
+    RetryCallState,
+    Retrying,
+    retry_if_exception_type,
+    wait_exponential,
+    wait_random,
+)
 
 from decision_arcade.errors import BackendError
 
@@ -16,7 +22,7 @@ ATTEMPTS = 4
 ATTEMPTS_WHEN_BUSY = 8
 """For a server that is rate limiting or has said when to come back."""
 BUDGET_SECONDS = 150
-_backoff = wait_exponential_jitter(0.5, max=8, jitter=0.25)
+_backoff = wait_exponential(0.5, max=8) + wait_random(0, 0.25)
 
 Result = TypeVar("Result")
 

@@ -41,6 +41,8 @@ class Exchange(NamedTuple):
 
 
 class ServerBackend(Backend):
+    served = True
+
     def __init__(
         self, spec: str, endpoint: Endpoint, paid: bool | None = None, start: str = "start it"
     ) -> None:
@@ -51,7 +53,6 @@ class ServerBackend(Backend):
         self.paid = self.remote and bool(endpoint.key_env) if paid is None else paid
         self.models_url = f"{endpoint.url}/v1/models"
         self._start = start
-        self._reported = endpoint.model
         self._heard_at: float | None = None
 
     def identity(self) -> Hashable:
@@ -130,7 +131,9 @@ class ServerBackend(Backend):
         self.load()
         # Some servers report one name for all their models, and the option cap shapes the heats.
         url, model, _, cap = self.endpoint[:4]
-        return f"{type(self).__name__.lower()}:{url}?max_options={cap}#{model}={self._reported}"
+        return (
+            f"{type(self).__name__.lower()}:{url}?max_options={cap}#{model}={self.reported_model}"
+        )
 
     def describe(self) -> Json:
         url, model, _, cap = self.endpoint[:4]
@@ -149,7 +152,7 @@ class ServerBackend(Backend):
         body = retry.retrying(send)
         detail: Json = {"retries": len(starts) - 1} if len(starts) > 1 else {}
         if isinstance(body, dict) and isinstance(body.get("model"), str):
-            detail["model"] = self._reported = _one_line(body["model"])
+            detail["model"] = self.reported_model = _one_line(body["model"])
         self._heard_at = time.monotonic()
         return Exchange(body, detail, starts[-1] - starts[0])
 
@@ -214,8 +217,14 @@ def error_message(body: Any) -> str:
         if isinstance(found := dig(body, *path), str):
             return found
     if isinstance(problems := dig(body, "detail"), list):
-        return "; ".join(f"{dig(each, 'msg')} at {dig(each, 'loc')}" for each in problems)
+        return "; ".join(map(_problem, problems))
     return body if isinstance(body, str) else json.dumps(body, ensure_ascii=False)
+
+
+def _problem(problem: Any) -> str:
+    place = dig(problem, "loc")
+    names = [str(name) for name in place if name != "body"] if isinstance(place, list) else []
+    return ": ".join(filter(None, [".".join(names), str(dig(problem, "msg") or problem)]))
 
 
 def _without(value: Any, key: str) -> Any:

@@ -1,10 +1,13 @@
 """Any server of `/v1/systemone`. The client is lenient, as few servers meet the whole protocol."""
 
+from functools import cache
+from typing import Any, NamedTuple
+
 from decision_arcade.backends.base import Reply, choice_question
 from decision_arcade.backends.endpoint import Endpoint
 from decision_arcade.backends.server import RefusedError, ServerBackend, dig, token_counts
 from decision_arcade.errors import BackendError
-from decision_arcade.game import Question
+from decision_arcade.game import Json, Question
 
 # The one name that the protocol tells every server to accept.
 DEFAULT_MODEL = "jev-latest"
@@ -46,4 +49,30 @@ class SystemOne(ServerBackend):
         answer = dig(body, "answers", "q")
         if not isinstance(answer, dict):
             return Reply(None, None, detail, f"the reply holds no answer: {body!r:.200}", waited)
-        return Reply(answer.get("probabilities"), answer.get("choice"), detail, None, waited)
+        # `arcade host` adds these two, so that a hosted player's trace says what a local one does.
+        if heats := answer.get("x_heats"):
+            detail["heats"] = _checked_heats(heats)
+        invalid = f"{answer['x_invalid']!s:.200}" if answer.get("x_invalid") else None
+        return Reply(answer.get("probabilities"), answer.get("choice"), detail, invalid, waited)
+
+
+class _Heat(NamedTuple):
+    round: int
+    keys: list[str]
+    choice: str | None
+    probabilities: dict[str, float] | None
+
+
+@cache
+def _heats_reader() -> Any:
+    from pydantic import ConfigDict, TypeAdapter
+
+    return TypeAdapter(list[_Heat], config=ConfigDict(allow_inf_nan=False))
+
+
+def _checked_heats(heats: Any) -> list[Json]:
+    try:
+        fields = [[heat[name] for name in _Heat._fields] for heat in heats]
+        return [heat._asdict() for heat in _heats_reader().validate_python(fields)]
+    except (LookupError, TypeError, ValueError):
+        return []

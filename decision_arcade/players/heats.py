@@ -1,7 +1,7 @@
 """Heats: options that do not fit a model together are asked in groups, and the winners meet."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 
 from decision_arcade.errors import BackendError
@@ -12,19 +12,31 @@ Misfit = Callable[[Question], str | None]
 Ask = Callable[[Question], Answer]
 
 
+class MisfitError(BackendError):
+    """The model cannot read this question whole, however its options are grouped."""
+
+
+def _group_counts(options: int) -> Iterator[int]:
+    """From two groups to pairs, in steps that grow to keep a long list's search short."""
+    count, pairs = 2, math.ceil(options / 2)
+    while count <= pairs:
+        yield count
+        count = count + 1 if count == pairs else min(count + 1 + count // 16, pairs)
+
+
 def split(question: Question, misfit: Misfit) -> list[Question]:
-    """The question itself if it fits, else the fewest groups of even size that all do."""
+    """The question itself if it fits, else a few groups of even size that all do."""
     options = question.options
     if not misfit(question):
         return [question]
     limit = misfit(question._replace(options=options[:2]))
-    for count in range(2, math.ceil(len(options) / 2) + 1) if not limit else ():
+    for count in _group_counts(len(options)) if not limit else ():
         cuts = [math.ceil(len(options) * index / count) for index in range(count + 1)]
         groups = [question._replace(options=options[start:end]) for start, end in pairwise(cuts)]
         limit = next(filter(None, map(misfit, groups)), None)
         if not limit:
             return groups
-    raise BackendError(f"the question does not fit, even with two options: {limit}")
+    raise MisfitError(f"the question does not fit, even with two options: {limit}")
 
 
 def decide(question: Question, misfit: Misfit, ask: Ask) -> Answer:

@@ -33,6 +33,7 @@ class BackedModel(Model):
         self.backend = backend
         self.about = about
         self.concurrency = backend.concurrency
+        self.served = backend.served
         self._reported: dict[str, None] = {}
 
     def ask(self, question: Question) -> Answer:
@@ -45,8 +46,7 @@ class BackedModel(Model):
             nonlocal waited
             reply = backend.reply(group)
             waited += reply.waited
-            if "model" in reply.detail:
-                self._reported[reply.detail["model"]] = None
+            self._note(reply.detail.get("model"))
             return checked(reply, group.keys, backend.gives_probabilities)
 
         with _as_backend_error(), backend.session():
@@ -57,7 +57,13 @@ class BackedModel(Model):
 
     def fingerprint(self, game: AnyGame | None = None) -> str:
         with _as_backend_error():
-            return self.backend.fingerprint()
+            found = self.backend.fingerprint()
+        self._note(self.backend.reported_model)
+        return found
+
+    def _note(self, reported_model: str | None) -> None:
+        if reported_model:
+            self._reported[reported_model] = None
 
     def unavailable(self, game: AnyGame | None = None) -> str | None:
         return self.backend.unavailable()

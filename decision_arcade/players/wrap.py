@@ -1,12 +1,15 @@
 """Makes a player of something that is already in memory."""
 
+from random import Random
 from typing import Any
 
-from decision_arcade.backends.base import Backend
+from decision_arcade.backends.base import Backend, Reply
 from decision_arcade.backends.function import Function
 from decision_arcade.backends.local import LocalBackend
 from decision_arcade.backends.pretrained import Pretrained
 from decision_arcade.errors import InputError
+from decision_arcade.game import Question
+from decision_arcade.players.base import AnyPlayer, Model
 from decision_arcade.players.pipeline import BackedModel
 from decision_arcade.players.roster import IN_MEMORY, About, roster
 
@@ -24,6 +27,28 @@ def wrap(model: Any, label: str | None = None) -> BackedModel:
     backend = _backend(model)
     label = label or getattr(model, "__name__", None) or getattr(backend, "family", "model")
     return BackedModel(str(label), f"{IN_MEMORY}:{label}", backend, About())
+
+
+def as_model(player: AnyPlayer) -> Model:
+    """The player as one that needs only a question. Raises `InputError` if it needs a game."""
+    if isinstance(player, Model):
+        return player
+    if player.spec not in ("random", "fixed"):
+        raise InputError(f"{player.spec} reads a game's own state, which a question does not hold")
+    return wrap(_Blind(player.spec), player.label)
+
+
+class _Blind(Backend):
+    """`random` and `fixed`, which look at nothing but the keys."""
+
+    def reply(self, question: Question) -> Reply:
+        keys = question.keys
+        if self.spec == "fixed":
+            return Reply({min(keys): 1})
+        return Reply(dict.fromkeys(keys, 1 / len(keys)), Random(repr(question)).choice(keys))
+
+    def fingerprint(self) -> str:
+        return self.spec
 
 
 def _backend(model: Any) -> Backend:

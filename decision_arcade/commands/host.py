@@ -1,0 +1,44 @@
+"""`arcade host`: serves one player as `/v1/systemone`."""
+
+import os
+import signal
+from argparse import ArgumentParser, Namespace
+
+from decision_arcade import settings
+from decision_arcade.commands import Exit, arguments
+from decision_arcade.errors import BackendError
+from decision_arcade.players import specs
+from decision_arcade.players.wrap import as_model
+from decision_arcade.web import systemone
+from decision_arcade.web.access import TOKEN_SETTING
+from decision_arcade.web.http import Limits, Server
+
+DEFAULT_PORT = 8010
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("player", metavar="[LABEL=]SPEC", help="the player to serve")
+    parser.add_argument(
+        "--port",
+        type=arguments.whole_number(0, 65535),
+        default=DEFAULT_PORT,
+        help=f"default: {DEFAULT_PORT}",
+    )
+    parser.add_argument(
+        "--host", default="127.0.0.1", help=f"default: 127.0.0.1; others need {TOKEN_SETTING}"
+    )
+
+
+def run(args: Namespace) -> int:
+    # dm's own environment may read the same .env, and must load the model, not call itself.
+    os.environ.pop("DECISION_MASTER_URL", None)
+    player = as_model(specs.player(args.player))
+    if reason := player.unavailable():
+        raise BackendError(f"{player.label} is not ready: {reason}")
+    routes, token = systemone.routes(player), settings.text(TOKEN_SETTING)
+    with Server(routes, args.host, args.port, token, Limits(systemone.BODY_BYTES)) as server:
+        player.load()
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        print(f"{player.label} is at {server.url}/v1/systemone (Ctrl+C stops it)", flush=True)
+        server.serve_forever()
+    return Exit.DONE
