@@ -80,9 +80,7 @@ def deliver(args: Namespace, report: Json) -> Exit:
     if not args.no_save:
         console.print(f"Saved as run {report['run_id']} ({report['status']}).")
     output.write_json(args.json, report)
-    return {"complete": Exit.DONE, "interrupted": Exit.INTERRUPTED}.get(
-        report["status"], Exit.FAILED
-    )
+    return Exit.of(report["status"])
 
 
 def run(args: Namespace) -> int:

@@ -32,9 +32,10 @@ Style = tuple[Callable[[Turn], str], float]
 """A guide, and how often it is followed rather than a random key."""
 
 
-def _styles(game: AnyGame) -> list[Style]:
-    middling = (_GREEDY, 0.85) if game.defines("greedy") else (_ORACLE, 0.5)
-    return [(_RANDOM, 0.0), middling, (_ORACLE, 0.95)]
+def styles_of(game: AnyGame, expert: Callable[[Turn], str] = _ORACLE) -> list[Style]:
+    """Weak, middling and strong."""
+    middling = (_GREEDY, 0.85) if game.defines("greedy") else (expert, 0.5)
+    return [(_RANDOM, 0.0), middling, (expert, 0.95)]
 
 
 def _anything_safe(turn: Turn) -> str:
@@ -44,12 +45,12 @@ def _anything_safe(turn: Turn) -> str:
     return safe[turn.luck.below(len(safe), "suite:safe", turn.step)] if safe else _ORACLE(turn)
 
 
-def play(
+def _play(
     game: AnyGame, control: Control, index: int, styles: Sequence[Style] = ()
 ) -> tuple[list[Turn], tuple[str, ...]]:
     """The turns with a choice, and all the moves, of one game. Each seat draws its style."""
     match = Match(game, Conditions.of(game, control), EXAM_SEEDS[index])
-    luck, styles = game.luck(match.seed), styles or _styles(game)
+    luck, styles = game.luck(match.seed), styles or styles_of(game)
     seats = [styles[luck.below(len(styles), "suite:style", seat)] for seat in range(game.seats)]
     turns = []
     while not match.over and len(match.actions) < _LONGEST_GAME:
@@ -66,7 +67,7 @@ def play(
     return turns, tuple(match.actions)
 
 
-def stretches(turns: Sequence[Turn]) -> Iterator[Iterator[Turn]]:
+def _stretches(turns: Sequence[Turn]) -> Iterator[Iterator[Turn]]:
     """A game cut into `PER_GAME` parts, each giving its reserved turns in a drawn order."""
     for part in range(PER_GAME):
         stretch = turns[part * len(turns) // PER_GAME : (part + 1) * len(turns) // PER_GAME]
@@ -109,18 +110,20 @@ def _shortened(game: AnyGame, control: Control, position: Position) -> Position:
     return short if question == game.observe(position.state, control) else position
 
 
-def sample(game: AnyGame, control: Control, index: int) -> list[Position]:
+def sample(
+    game: AnyGame, control: Control, index: int, styles: Sequence[Style] = ()
+) -> list[Position]:
     """From each stretch of one game, the higher stake of two: it says more for each decision."""
-    turns, moves = play(game, control, index)
-    rivals = (list(islice(_at_stake(part, moves), _RIVALS)) for part in stretches(turns))
+    turns, moves = _play(game, control, index, styles)
+    rivals = (list(islice(_at_stake(part, moves), _RIVALS)) for part in _stretches(turns))
     winners = (max(pair, key=lambda position: position.stake) for pair in rivals if pair)
     return [_shortened(game, control, position) for position in winners]
 
 
 def is_small(game: AnyGame, control: Control) -> bool:
     """Whether play keeps meeting the same positions. It does not call the oracle."""
-    styles = [style for style in _styles(game) if style[0] is not _ORACLE]
-    games = (play(game, control, index, styles)[0] for index in range(_PROBE_TURNS))
+    styles = [style for style in styles_of(game) if style[0] is not _ORACLE]
+    games = (_play(game, control, index, styles)[0] for index in range(_PROBE_TURNS))
     turns = islice(chain.from_iterable(games), _PROBE_TURNS)
     met = [position_id(game, turn.state) for turn in turns]
     return len(set(met)) <= (1 - _SMALL_GAME_REPEATS) * len(met)
@@ -135,7 +138,7 @@ def census(game: AnyGame, control: Control) -> list[Position]:
         spent = index == _CENSUS_GAMES or index - last_fruitful > FRUITLESS_GAMES
         if spent or len(found) >= _CENSUS_POSITIONS:
             break
-        turns, moves = play(game, control, index, [*_styles(game), (_anything_safe, 1.0)])
+        turns, moves = _play(game, control, index, [*styles_of(game), (_anything_safe, 1.0)])
         by_id = {position_id(game, turn.state): turn for turn in reversed(turns)}
         new = [turn for key, turn in by_id.items() if key not in met]
         met.update(by_id)

@@ -15,7 +15,7 @@ from decision_arcade.measure.findings import Pick
 from decision_arcade.measure.ranks import too_many_invalid
 from decision_arcade.measure.skill import Grade, Skill, grade, skill
 from decision_arcade.measure.stability import Consensus, consensus
-from decision_arcade.runner.exams.positions import Position, Suite
+from decision_arcade.runner.exams.positions import Position, Suite, checksum
 from decision_arcade.runner.exams.sitting import Reply
 from decision_arcade.turn import Answer
 
@@ -71,8 +71,9 @@ class Sheet:
         self.suite = suite
         self.by_model = by_model
         self.entries: list[Entry] = []
+        self.asked: list[Position] = []
         self.unscored: list[int] = []
-        """The places, in the order of asking, of positions lost to an error."""
+        """The places in `asked` of positions lost to an error."""
         self.error: str | None = None
 
     def add(self, cluster: int, position: Position, replies: Sequence[Reply]) -> None:
@@ -81,8 +82,11 @@ class Sheet:
             loss = grade(position.values, answers[0].choice).loss
             self.entries.append(Entry(cluster, position, answers, loss))
         elif errors := [reply.error for reply in replies if reply.error is not None]:
-            self.unscored.append(len(self.entries) + len(self.unscored))
+            self.unscored.append(len(self.asked))
             self.error = self.error or errors[0]
+        else:
+            return
+        self.asked.append(position)
 
     def result(self) -> Json:
         entries, blunder = self.entries, self.suite.game.blunder - _ROUNDING
@@ -130,7 +134,7 @@ class Sheet:
             found += [*findings.overconfidence(calibrated), *_order_findings(votes)]
         result["findings"] = [*found, *_fault_findings(result, answers)]
         result["choices"] = [entry.answers[0].choice for entry in entries]
-        return result | {"unscored": self.unscored}
+        return result | {"unscored": self.unscored, "checksum": checksum(self.asked)}
 
     def _picks(self) -> Iterator[Pick]:
         for entry in self.entries:

@@ -130,9 +130,21 @@ def bounds_of(groups: Iterable[tuple[float, Group]]) -> Bounds:
     return Bounds(max(spans), min(stakes), max(stakes))
 
 
-def first_positions(groups: Iterable[Group], count: int) -> Iterator[Group]:
-    """Groups until `count` positions are reached, cutting the last one short."""
+def checksum(positions: Iterable[Position]) -> str:
+    """Equal for exams that asked the same positions in the same order, on any machine."""
+    return f"{text_hash(repr([(each.id, *each.values) for each in positions])):016x}"
+
+
+def covering(groups: Iterable[Group], count: int) -> Iterator[Group]:
+    """Whole groups until `count` positions are reached, drawing none beyond."""
     for group in groups:
-        yield group[:count]
+        yield group
         if (count := count - len(group)) <= 0:
             return
+
+
+def first_positions(groups: Iterable[Group], count: int) -> Iterator[Group]:
+    """As `covering`, with the last group cut to make `count` exactly."""
+    for group in covering(groups, count):
+        yield group[:count]
+        count -= len(group)

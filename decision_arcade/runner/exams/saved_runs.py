@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import chain, islice
 from typing import NamedTuple
 
 from decision_arcade import catalog
@@ -11,6 +12,7 @@ from decision_arcade.errors import InputError, unknown
 from decision_arcade.game import Json
 from decision_arcade.runner.exams.compare import SkillTrial
 from decision_arcade.runner.exams.file_suite import FileSuite
+from decision_arcade.runner.exams.positions import checksum, covering
 from decision_arcade.runner.exams.recording import Recording
 from decision_arcade.runner.exams.sitting import Reply
 from decision_arcade.runner.exams.suites import game_suite
@@ -118,24 +120,24 @@ def _exams(
     _check_equal(pair, conditions)
     params = pair[0].run.params
     suite = game_suite(catalog.game(game), params["control"]) if game else FileSuite(params["file"])
-    if suite.id != results[0]["suite"]:
+    sizes = [result["n"] + result["errors"] for result in results]
+    watcher.stage("drawing positions")
+    groups = list(covering(suite.groups(params["seed"]), max(sizes)))
+    drawn = list(chain.from_iterable(groups))
+    saved = [result["checksum"] for result in results]
+    if suite.id != results[0]["suite"] or saved != [checksum(drawn[:size]) for size in sizes]:
         raise InputError(f"{suite.name} has changed since these exams: sit them again")
     labels = list(map(str, pair))
     params = terms.params("skill", suite.name, labels) | {"seed": params["seed"]} | suite.params()
     recording = Recording(store, "compare", params, suite.games(), (), stop)
     judge = SkillTrial(suite, labels, terms)
     with recording.working():
-        rows = list(zip(*map(_replies, results), strict=False))
-        watcher.stage("positions", len(rows))
+        rows = zip(*map(_replies, results), strict=False)
         judge.trial.begin(suite.bounds())
-        start = 0
-        for group in suite.groups(params["seed"]):
-            if start + len(group) > len(rows) or stop.due:
-                break
-            judge.add(group, rows[start : start + len(group)])
-            start += len(group)
-            watcher.advanced(len(group))
-        judge.trial.ending = "stopped" if stop.due else "exhausted"
+        for group in groups:
+            if len(replies := list(islice(rows, len(group)))) == len(group):
+                judge.add(group, replies)
+        judge.trial.ending = "exhausted"
     return judge.finish(recording)
 
 
@@ -165,8 +167,7 @@ def _benchmarks(
         contest.conditions._asdict()
         | {"seats": contest.seats, "panel": contest.opponents}
         | {"written luck": contest.tapes and f"{hash(repr(contest.tapes)):x}"}
-        | {"engine source": saved.run.environment.get("games", {}).get(name, {}).get("source")}
-        for saved, contest in zip(pair, contests, strict=True)
+        for contest in contests
     ]
     _check_equal(pair, conditions)
     control = contests[0].conditions.control
@@ -180,6 +181,10 @@ def _benchmarks(
     params = terms.params("points", name, labels) | {"control": control}
     recording = Recording(store, "compare", params, [game], (), stop)
     judge = PointsTrial(game, labels, terms)
+    if len({saved.run.environment["games"][name]["source"] for saved in pair}) > 1:
+        judge.trial.notes.append(
+            f"the file of {name} was edited between the runs, under one version"
+        )
     with recording.working():
         if ruler := measure_ruler(store, recording.run.id, contests[0], game, watcher, stop):
             judge.begin(ruler)

@@ -86,7 +86,9 @@ class Candidate:
         return Reply(move.answer, move.error)
 
     def counted(self, reply: Reply) -> Reply:
-        """Gives up on a backend that keeps failing."""
+        """Gives up on a backend that keeps failing, and then on its replies still in flight."""
+        if self.failure:
+            return Reply()
         if reply.answer:
             self._errors_left = _ERRORS_IN_A_ROW
         elif reply.error:

@@ -107,7 +107,10 @@ class _Budget(Stop, Watcher):
 
     @property
     def due(self) -> bool:
-        return self.requested or self.spent or self._stop.due
+        return self.spent or self._stop.due
+
+    def request(self) -> None:
+        self._stop.request()
 
     def moved(self, fixture: Fixture, match: Match, move: Move) -> None:
         side = self._sides.get(move.player)
