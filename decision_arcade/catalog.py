@@ -18,7 +18,7 @@ from decision_arcade.game import AnyGame, Game
 
 # A game's id is a URL's first segment and a word in `--game`, so these are taken.
 _RESERVED_IDS = {"all", "api", "benchmarks", "ladder", "replay", "static", "traces"}
-_importing = threading.RLock()
+_importing: dict[Path, threading.RLock] = {}
 
 
 def plugin_folders() -> tuple[Path, ...]:
@@ -34,7 +34,8 @@ def import_file(path: Path) -> ModuleType:
     """Runs a user's file once, under a name of its own. It can import its siblings."""
     path = path.resolve()
     name = f"arcade_plugin_{sha256(bytes(path)).hexdigest()[:12]}"
-    with _importing:
+    # A lock for each file, as one may load a large model while it is imported.
+    with _importing.setdefault(path, threading.RLock()):
         if name not in sys.modules:
             spec = importlib.util.spec_from_file_location(name, path)
             if spec is None or spec.loader is None:

@@ -88,6 +88,8 @@ class Game(ABC, Generic[State]):
     """The loss against the best option, on the oracle's scale, from which a choice is a blunder."""
     oracle_sees_more: ClassVar[bool] = False
     """Whether the oracle reads what the question hides: it then wears "extended state"."""
+    hidden_hands: ClassVar[bool] = False
+    """Whether a seat's question or action holds what the other seat must not see."""
     tick_seconds: ClassVar[float | None] = None
     """Set, with `idle_action`, by a game whose world can move on while a player thinks."""
     idle_action: ClassVar[str] = ""

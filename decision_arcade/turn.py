@@ -1,10 +1,12 @@
 """One decision: the turn that a player faces, and the answer that it gives."""
 
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple, TypeVar
 
 from decision_arcade.game import AnyGame, Control, Json, Question
 from decision_arcade.luck import Luck
+
+T = TypeVar("T")
 
 
 class Turn(NamedTuple):
@@ -27,15 +29,17 @@ class Turn(NamedTuple):
     def seat(self) -> int:
         return self.game.to_move(self.state)
 
+    def _shuffled(self, items: Iterable[T]) -> list[T]:
+        return self.luck.shuffled(items, f"options:{self.order}", self.step)
+
     def shuffled_keys(self) -> list[str]:
         """The keys in the order of `question()`, without the cost of its text."""
-        return self.luck.shuffled(self.keys, f"options:{self.order}", self.step)
+        return self._shuffled(self.keys)
 
     def question(self) -> Question:
         """The question exactly as a model is sent it."""
         state, instructions, options = self.game.observe(self.state, self.control)
-        by_key = {option.key: option for option in options}
-        return Question(state, instructions, tuple(by_key[key] for key in self.shuffled_keys()))
+        return Question(state, instructions, tuple(self._shuffled(options)))
 
     def values(self) -> Mapping[str, float]:
         return self.game.values(self.state, self.keys)

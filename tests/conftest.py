@@ -1,14 +1,18 @@
 """Keeps every test away from the user's data, settings and hosted models."""
 
+import json
 import os
 import shutil
 import socket
+import subprocess
+import sys
 from typing import NamedTuple
 
 import pytest
 from hypothesis import settings
 
 from decision_arcade.commands import main
+from tests.plugins import Plugins
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
@@ -51,6 +55,10 @@ class Ran(NamedTuple):
     out: str
     err: str
 
+    @property
+    def json(self):
+        return json.loads(self.out)
+
 
 @pytest.fixture
 def arcade(capsys):
@@ -62,3 +70,22 @@ def arcade(capsys):
         return Ran(code, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture
+def arcade_process():
+    """Runs an `arcade` command in a process of its own."""
+
+    def run(*words, **options):
+        command = [sys.executable, "-m", "decision_arcade", *map(str, words)]
+        done = subprocess.run(command, capture_output=True, text=True, timeout=300, **options)
+        return Ran(done.returncode, done.stdout, done.stderr)
+
+    return run
+
+
+@pytest.fixture
+def plugins(tmp_path, monkeypatch):
+    made = Plugins(tmp_path / "plugins")
+    monkeypatch.setenv("ARCADE_PLUGINS", str(made.folder))
+    return made

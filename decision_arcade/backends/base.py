@@ -4,7 +4,6 @@ import threading
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterator, Mapping
 from contextlib import contextmanager
-from types import MappingProxyType
 from typing import Any, NamedTuple, TypeVar, cast
 
 from decision_arcade.game import Json, Question
@@ -15,7 +14,7 @@ class Reply(NamedTuple):
 
     probabilities: object
     choice: object = None
-    detail: Mapping[str, Any] = MappingProxyType({})
+    detail: Mapping[str, Any] = {}
     """JSON for the trace. `model` is the name that a server reported."""
     invalid: str | None = None
     """Why nothing could be read from the reply."""

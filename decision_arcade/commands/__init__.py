@@ -8,8 +8,10 @@ import importlib
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import redirect_stdout
+from contextvars import ContextVar
 from enum import IntEnum
-from typing import NoReturn
+from typing import NoReturn, TextIO
 
 from decision_arcade import __version__, settings
 from decision_arcade.errors import ArcadeError, InputError, unknown
@@ -30,6 +32,9 @@ COMMANDS = {
     "check-game": "check a game against the contract",
 }
 
+export_stream: ContextVar[TextIO] = ContextVar("export_stream")
+"""The real standard output, while a command runs."""
+
 
 class Exit(IntEnum):
     DONE = 0
@@ -37,6 +42,11 @@ class Exit(IntEnum):
     BAD_INPUT = 2
     GATE_NOT_MET = 3
     INTERRUPTED = 130
+
+    @classmethod
+    def of(cls, status: str) -> "Exit":
+        """The exit code of a run that ended with this status."""
+        return {"complete": cls.DONE, "interrupted": cls.INTERRUPTED}.get(status, cls.FAILED)
 
 
 class Parser(argparse.ArgumentParser):
@@ -62,7 +72,15 @@ def _dispatch(words: list[str]) -> int:
     command = importlib.import_module(f"{__name__}.{name.replace('-', '_')}")
     parser = Parser(prog=f"arcade {name}", description=COMMANDS[name])
     command.add_arguments(parser)
-    code: int = command.run(parser.parse_args(words, argparse.Namespace(words=words)))
+    args = parser.parse_args(words, argparse.Namespace(words=words))
+    # What a user's own code prints must not end up inside an export.
+    exporting = "-" in (getattr(args, "json", None), getattr(args, "csv", None))
+    token = export_stream.set(sys.stdout)
+    try:
+        with redirect_stdout(sys.stderr if exporting else sys.stdout):
+            code: int = command.run(args)
+    finally:
+        export_stream.reset(token)
     sys.stdout.flush()
     return code
 
@@ -74,6 +92,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     except ArcadeError as error:
         print("error:", " ".join(str(error).splitlines()), file=sys.stderr)
         return Exit.BAD_INPUT.value if isinstance(error, InputError) else Exit.FAILED.value
+    except ModuleNotFoundError as error:
+        advice = "in a checkout, use ./arcade or .venv/bin/python"
+        print(f"error: {sys.executable} lacks {error.name}: {advice}", file=sys.stderr)
+        return Exit.FAILED.value
     except KeyboardInterrupt:
         print("interrupted", file=sys.stderr)
         return Exit.INTERRUPTED.value

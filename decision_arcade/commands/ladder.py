@@ -114,4 +114,4 @@ def run(args: Namespace) -> int:
     finally:
         show(output.report_console(args.json, args.csv, plain=args.plain), document)
     output.note(f"saved: arcade runs show {document['run_id']}")
-    return running._EXIT_CODES.get(document["status"], Exit.FAILED)
+    return Exit.of(document["status"])

@@ -10,6 +10,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from decision_arcade.commands import export_stream
 from decision_arcade.commands.arguments import STANDARD_OUTPUT
 from decision_arcade.errors import ArcadeError
 
@@ -79,7 +80,7 @@ def duration(seconds: float) -> str:
 
 def write_text(target: str, text: str) -> None:
     if target == STANDARD_OUTPUT:
-        sys.stdout.write(text)
+        export_stream.get(sys.stdout).write(text)
         return
     try:
         Path(target).write_text(text, encoding="utf-8", newline="")

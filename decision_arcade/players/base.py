@@ -10,6 +10,8 @@ class Player(ABC):
     """Something that takes a seat. Making one is cheap, and several threads may share it."""
 
     baseline = False
+    served = False
+    """Whether a server answers for it."""
     concurrency = 1
     """How many decisions are worth asking for at once."""
 

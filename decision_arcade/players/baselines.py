@@ -1,6 +1,6 @@
 """The reference players: `random`, `fixed`, `greedy`, `oracle` and `noisy:P`."""
 
-from decision_arcade.errors import InputError
+from decision_arcade.errors import InputError, unknown
 from decision_arcade.game import AnyGame
 from decision_arcade.players.base import Baseline
 from decision_arcade.turn import Turn
@@ -94,5 +94,7 @@ BASELINES: dict[str, type[Baseline]] = {
 
 def baseline(spec: str, label: str | None = None) -> Baseline:
     """The baseline that `spec` names: a key of `BASELINES`, or `noisy:P`."""
-    kind = Noisy if spec.partition(":")[0] == "noisy" else BASELINES[spec]
+    kind = Noisy if spec.partition(":")[0] == "noisy" else BASELINES.get(spec)
+    if kind is None:
+        raise unknown("baseline", spec, [*BASELINES, "noisy:P"])
     return kind(label or spec, spec)

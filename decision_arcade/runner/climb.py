@@ -11,7 +11,7 @@ from decision_arcade.measure.stability import consensus
 from decision_arcade.players.base import AnyPlayer
 from decision_arcade.players.baselines import baseline
 from decision_arcade.runner import grading, ladder
-from decision_arcade.runner.benchmark import _why_not
+from decision_arcade.runner.benchmark import why_not
 from decision_arcade.runner.exams import suites
 from decision_arcade.runner.exams.positions import first_positions
 from decision_arcade.runner.exams.recording import Recording
@@ -102,7 +102,7 @@ def _admit(plan: Plan, contest: Contest, session: Session) -> dict[str, str]:
     labels: dict[str, str] = {}
     for label in list(contest.players):
         player = session.players[label]
-        reason = _why_not(player, game)
+        reason = why_not(player, game)
         if not reason and (first := labels.setdefault(player.fingerprint(game), label)) != label:
             reason = f"it is the same player as {first}"
         if reason:

@@ -33,6 +33,14 @@ def _version(package: str) -> str | None:
         return None
 
 
+def oracle_of(game: AnyGame) -> str | None:
+    return None if game.oracle_unavailable() else game.oracle_id()
+
+
+def of_player(player: AnyPlayer) -> Json:
+    return {**player.describe(), "badges": list(player.badges())}
+
+
 def describe(games: Iterable[AnyGame], players: Iterable[AnyPlayer]) -> Json:
     """A run's `environment`. Call it again at the end: players know more once they have played."""
     return {
@@ -47,9 +55,9 @@ def describe(games: Iterable[AnyGame], players: Iterable[AnyPlayer]) -> Json:
             game.id: {
                 "version": game.version,
                 "source": catalog.source_hash(game),
-                "oracle": None if game.oracle_unavailable() else game.oracle_id(),
+                "oracle": oracle_of(game),
             }
             for game in games
         },
-        "players": {player.label: player.describe() for player in players},
+        "players": {player.label: of_player(player) for player in players},
     }

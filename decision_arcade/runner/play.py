@@ -42,16 +42,20 @@ def open_match(fixture: Fixture) -> Match:
 
 
 def finish(
-    match: Match, seated: Sequence[AnyPlayer], on_move: Callable[[Match, Move], None] | None = None
+    match: Match,
+    seated: Sequence[AnyPlayer],
+    on_move: Callable[[Match, Move], None] | None = None,
+    expected: Sequence[str] | None = None,
 ) -> Episode:
-    """Plays a match to its end."""
-    fingerprints = []
+    """Plays a match to its end. A player without its `expected` fingerprint is an error."""
+    fingerprints = [""] * len(seated)
     for index, player in enumerate(seated):
         try:
-            fingerprints.append(player.fingerprint(match.game))
+            fingerprints[index] = player.fingerprint(match.game)
         except BackendError as error:
-            fingerprints.append("")
             match.fail(index, f"{player.label}: {error}")
+        if expected and not match.over and fingerprints[index] != expected[index]:
+            match.fail(index, f"{player.label}: this worker's copy differs from the run's")
     match.run(seated, on_move)
     return match.episode([player.label for player in seated], fingerprints)
 

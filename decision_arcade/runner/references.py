@@ -6,6 +6,7 @@ from hashlib import sha256
 from typing import NamedTuple
 
 from decision_arcade import catalog
+from decision_arcade.episode import Conditions, Episode
 from decision_arcade.game import AnyGame
 from decision_arcade.players.baselines import baseline
 from decision_arcade.runner.plan import Contest, Fixture
@@ -19,11 +20,14 @@ from decision_arcade.store.references import Reference
 CHANCE_GAMES = 32
 REFERENCE_SPECS = {"chance": "random", "fixed": "fixed", "oracle": "oracle"}
 
+_Seating = tuple[Conditions, int, tuple[str, ...]]
+
 
 class _Task(NamedTuple):
     """One reference's games on one seed: each a fixture, with the reference's label in it."""
 
     name: str
+    fingerprint: str
     games: list[tuple[str, Fixture]]
     recipe: str
 
@@ -32,7 +36,7 @@ class _Task(NamedTuple):
         return Reference(fixture.conditions.game, self.name, fixture.seed, self.recipe, scores)
 
 
-def _tasks(game: AnyGame, contest: Contest, seeds: Iterable[int]) -> Iterator[_Task]:
+def _tasks(game: AnyGame, contest: Contest) -> Iterator[_Task]:
     for name, spec in REFERENCE_SPECS.items():
         player = baseline(spec)
         if player.unavailable(game):
@@ -40,13 +44,13 @@ def _tasks(game: AnyGame, contest: Contest, seeds: Iterable[int]) -> Iterator[_T
         repeats = -(-CHANCE_GAMES // len(contest.tables_for(name)))
         labels = [f"chance#{index}" for index in range(repeats)] if name == "chance" else [name]
         tables = [(label, table) for label in labels for table in contest.tables_for(label)]
-        basis = [contest.conditions, catalog.source_hash(game), player.fingerprint(game), tables]
-        shared = json.dumps(basis)
-        for seed in seeds:
+        fingerprint = player.fingerprint(game)
+        shared = json.dumps([contest.conditions, catalog.source_hash(game), fingerprint, tables])
+        for seed in contest.seeds:
             tapes = contest.tapes.get(seed)
             recipe = sha256(f"{shared}{json.dumps([seed, tapes], sort_keys=True)}".encode())
             games = [(label, Fixture(contest.conditions, seed, at, tapes)) for label, at in tables]
-            yield _Task(name, games, recipe.hexdigest()[:32])
+            yield _Task(name, fingerprint, games, recipe.hexdigest()[:32])
 
 
 def _play(task: _Task) -> Reference | None:
@@ -61,6 +65,31 @@ def _play(task: _Task) -> Reference | None:
     return task.scored(scores)
 
 
+def _own_scores(played: Iterable[Episode]) -> dict[_Seating, float]:
+    """The run's scores by who sat where, each measured player under its fingerprint."""
+    found = {}
+    for episode in played:
+        for index, score in enumerate(episode.scores or ()):
+            table = _as_seen_by(episode.players, index, episode.fingerprints[index])
+            found[episode.conditions, episode.seed, table] = score
+    return found
+
+
+def _as_seen_by(labels: tuple[str, ...], index: int, fingerprint: str) -> tuple[str, ...]:
+    return (*labels[:index], fingerprint, *labels[index + 1 :])
+
+
+def _already_played(task: _Task, own: dict[_Seating, float]) -> list[float] | None:
+    """A run that names `fixed` or `oracle` has played their reference games. Chance draws anew."""
+    if task.name == "chance":
+        return None
+    seatings = [
+        (at.conditions, at.seed, _as_seen_by(at.players, at.players.index(label), task.fingerprint))
+        for label, at in task.games
+    ]
+    return [own[seating] for seating in seatings] if own.keys() >= set(seatings) else None
+
+
 def measure(
     store: Store,
     run_id: str,
@@ -68,20 +97,29 @@ def measure(
     watcher: Watcher,
     stop: Stop,
     mapper: Mapper = in_this_process,
-) -> None:
-    """Saves the references of each contest's seeds, reusing those that any run has measured."""
+    played: Iterable[Episode] = (),
+) -> bool:
+    """Saves the references of each contest's seeds, and says whether it has them all.
+
+    It reuses those that any run has measured, and the games in `played`.
+    """
+    own = _own_scores(played)
     reused, missing = [], []
     for contest in contests:
         if contest.in_pairs:
             continue
-        for task in _tasks(catalog.game(contest.conditions.game), contest, contest.seeds):
-            if (scores := references.known(store, task.recipe)) is None:
-                missing.append(task)
-            else:
+        for task in _tasks(catalog.game(contest.conditions.game), contest):
+            if scores := _already_played(task, own) or references.known(store, task.recipe):
                 reused.append(task.scored(scores))
+            else:
+                missing.append(task)
     references.add(store, run_id, reused)
     missing.sort(key=lambda task: task.games[0][1].seed)
     watcher.stage("reference games", len(missing))
+    left = len(missing)
     for batch in mapper(_play, missing, stop):
-        references.add(store, run_id, filter(None, batch))
+        measured = list(filter(None, batch))
+        references.add(store, run_id, measured)
         watcher.advanced(len(batch))
+        left -= len(measured)
+    return not left

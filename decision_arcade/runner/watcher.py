@@ -3,6 +3,8 @@
 import math
 import threading
 import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from decision_arcade.episode import Episode
 from decision_arcade.match import Match, Move
@@ -17,6 +19,12 @@ class Watcher:
 
     def advanced(self, pieces: int = 1) -> None:
         """Pieces of the current stage are done."""
+
+    def planned(self, fixtures: Sequence[Fixture]) -> None:
+        """These games are about to be played."""
+
+    def skipped(self, player: str, game: str, reason: str) -> None:
+        """An unavailable player sits a game out."""
 
     def started(self, fixture: Fixture, match: Match) -> None:
         """Not called for games in other processes."""
@@ -46,6 +54,14 @@ class Stop:
     def due(self) -> bool:
         """Whether a stop was requested or the time is up."""
         return self._asked.is_set() or time.monotonic() > self._deadline
+
+    @contextmanager
+    def on_interrupt(self) -> Iterator[None]:
+        """Ctrl+C leaves the block and counts as a request, so that a report can still be made."""
+        try:
+            yield
+        except KeyboardInterrupt:
+            self.request()
 
     def sleep(self, seconds: float) -> None:
         """Waits, but not past a request to stop."""

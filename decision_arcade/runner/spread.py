@@ -1,0 +1,76 @@
+"""Plays a session's fixtures on workers, with the results that one process would get."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+from decision_arcade import catalog
+from decision_arcade.episode import Episode
+from decision_arcade.game import Json
+from decision_arcade.match import Match, Move
+from decision_arcade.players import specs
+from decision_arcade.players.base import AnyPlayer
+from decision_arcade.runner.plan import Fixture
+from decision_arcade.runner.play import Session, Slot, finish, open_match, seat
+from decision_arcade.runner.workers import Mapper
+from decision_arcade.store.traces import Trace
+
+
+class _Task(NamedTuple):
+    slot: int
+    fixture: Fixture
+    specs: dict[str, str]
+    fingerprints: tuple[str, ...]
+
+
+class _Played(NamedTuple):
+    slot: int
+    episode: Episode
+    traces: list[Trace]
+    descriptions: dict[str, Json]
+
+
+@cache
+def _player(label: str, spec: str) -> AnyPlayer:
+    return specs.player(f"{label}={spec}")
+
+
+def _play(task: _Task) -> _Played:
+    def on_move(match: Match, move: Move) -> None:
+        if move.question is not None:
+            traces.append(Trace.of(match.id, move))
+
+    traces: list[Trace] = []
+    own = {label: _player(label, spec) for label, spec in task.specs.items()}
+    match = open_match(task.fixture)
+    episode = finish(match, seat(task.fixture.players, own), on_move, task.fingerprints)
+    models = {label: player.describe() for label, player in own.items() if not player.baseline}
+    return _Played(task.slot, episode, traces, models)
+
+
+def spread(session: Session, slots: Sequence[Slot], mapper: Mapper) -> dict[str, Json]:
+    """Returns what the workers' models say of themselves, by label.
+
+    A server's players stay in this process: each worker would have a semaphore of its own, and
+    together they would pass the server's limit.
+    """
+    here, away = [], []
+    for slot, fixture in slots:
+        own = {name: session.players[name] for name in fixture.players if name in session.players}
+        if any(player.served for player in own.values()):
+            here.append((slot, fixture))
+            continue
+        game = catalog.game(fixture.conditions.game)
+        fingerprints = tuple(each.fingerprint(game) for each in seat(fixture.players, own))
+        away.append(_Task(slot, fixture, {name: own[name].spec for name in own}, fingerprints))
+    descriptions: dict[str, Json] = {}
+    for batch in mapper(_play, away, session.stop):
+        for played in batch:
+            descriptions |= played.descriptions
+            for trace in played.traces:
+                session.traces.add(trace)
+        session.record([(played.slot, played.episode) for played in batch])
+        if session.halted:
+            break
+    session.play(here)
+    return descriptions

@@ -1,0 +1,164 @@
+import csv
+import json
+import subprocess
+import sys
+
+import pytest
+
+from decision_arcade.commands.presets import preset
+from decision_arcade.store.database import opened
+
+
+def coins(arcade, *players, flags=()):
+    return arcade("benchmark", "--game", "coins", "--players", *players, "--json", "-", *flags)
+
+
+def test_quick_plays_baselines_without_torch():
+    code = (
+        "import sys; from decision_arcade.commands import main\n"
+        "assert main(['benchmark', '--quick']) == 0 and 'torch' not in sys.modules"
+    )
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
+    assert "Dino Run" in done.stdout
+    assert "Flappy Bird" in done.stdout
+    assert "\x1b" not in done.stdout + done.stderr
+
+
+def test_references_are_measured_unasked_and_kept_apart(arcade, plugins):
+    ran = coins(arcade, plugins.player("reader"))
+    assert (ran.code, ran.json["status"]) == (0, "complete")
+    assert [episode["players"] for episode in ran.json["episodes"]] == [["reader"]] * 10
+    (row,) = ran.json["results"]
+    assert (row["mean"], row["points"], row["skill"]) == (10, 100, 100)
+    lines = {line["player"]: line for line in ran.json["references"]}
+    assert [lines[name]["n"] for name in ("chance", "fixed", "oracle")] == [320, 10, 10]
+    assert 4.7 < lines["chance"]["mean"] < 5.3
+
+
+def test_references_are_the_same_when_the_run_plays_them_itself(arcade, plugins):
+    alone = coins(arcade, "random", flags=["--no-save"]).json["references"]
+    assert coins(arcade, "x=fixed", "oracle").json["references"] == alone
+
+
+def test_every_model_decision_is_traced(arcade, plugins):
+    coins(arcade, plugins.player("reader"), "random")
+    with opened() as store, store.reading() as db:
+        assert db.execute("SELECT count(*) FROM traces").fetchone()[0] == 100
+
+
+def test_what_a_player_prints_stays_out_of_the_export(arcade, plugins):
+    ran = coins(arcade, plugins.player("chatty"))
+    assert ran.json["status"] == "complete"
+    assert "thinking" in ran.err
+
+
+def test_two_seat_games_meet_the_panel_or_each_other(arcade):
+    words = ["benchmark", "--game", "chess", "--games", 1, "--max-plies", 2, "--json", "-"]
+    tables = [each["players"] for each in arcade(*words, "--players", "fixed").json["episodes"]]
+    assert sorted(tables) == [
+        ["fixed", "panel:greedy"],
+        ["fixed", "panel:random"],
+        ["panel:greedy", "fixed"],
+        ["panel:random", "fixed"],
+    ]
+    ran = arcade(*words, "--players", "fixed", "greedy", "--format", "round-robin", "--rounds", 2)
+    assert [(each["seed"], *each["players"]) for each in ran.json["episodes"]] == [
+        (0, "fixed", "greedy"),
+        (0, "greedy", "fixed"),
+        (1, "fixed", "greedy"),
+        (1, "greedy", "fixed"),
+    ]
+
+
+def test_without_stockfish_the_oracle_sits_out_chess(arcade_process, monkeypatch, tmp_path):
+    monkeypatch.setenv("STOCKFISH_PATH", str(tmp_path / "absent"))
+    words = "--game chess,dino --players greedy oracle --games 1 --max-plies 4 --json -"
+    ran = arcade_process("benchmark", *words.split())
+    assert (ran.code, ran.json["status"]) == (0, "complete")
+    (skip,) = ran.json["skipped"]
+    assert (skip["game"], skip["player"]) == ("chess", "oracle")
+    assert "stockfish" in skip["reason"].lower()
+
+
+def test_a_run_in_which_nobody_can_play_is_empty(arcade, plugins):
+    ran = coins(arcade, "greedy")
+    assert (ran.code, ran.json["status"]) == (1, "empty")
+    assert "no greedy rule" in ran.err
+
+
+def test_a_failing_player_is_unscored_while_the_others_go_on(arcade, plugins):
+    ran = coins(arcade, plugins.player("broken"), "oracle")
+    rows = {row["player"]: row for row in ran.json["results"]}
+    assert (ran.code, ran.json["status"]) == (1, "partial")
+    assert (rows["broken"]["n"], rows["broken"]["errors"], rows["broken"]["mean"]) == (0, 10, None)
+    assert rows["oracle"]["n"] == 10
+    assert "no luck" in ran.err
+
+
+def test_fail_fast_stops_at_the_first_error(arcade, plugins):
+    ran = coins(arcade, plugins.player("broken"), "oracle", flags=["--fail-fast"])
+    assert (ran.code, ran.json["status"], len(ran.json["episodes"])) == (1, "failed", 1)
+
+
+def test_a_time_limit_reports_what_there_is(arcade, plugins):
+    ran = coins(arcade, plugins.player("slow"), flags=["--games", 5000, "--minutes", 0.04])
+    assert (ran.code, ran.json["status"]) == (1, "partial")
+    assert 0 < ran.json["results"][0]["n"] < 5000
+    assert ran.json["results"][0]["points"] is not None
+    assert "expected time" in ran.err
+
+
+def test_a_formula_stays_text_in_a_csv(arcade, plugins, tmp_path):
+    coins(arcade, "=1+1=random", flags=["--csv", tmp_path / "out.csv"])
+    rows = list(csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines()))
+    assert rows[0]["player"] == "'=1+1"
+
+
+def test_no_save_leaves_nothing(arcade, plugins):
+    assert coins(arcade, "random", flags=["--no-save"]).code == 0
+    assert arcade("runs", "list", "--json", "-").json == []
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("", "say what to play"),
+        ("--game flapy", "did you mean 'flappy'"),
+        ("--players gredy", "did you mean 'greedy'"),
+        ("--players noisy:2", "from 0 to 1"),
+        ("--players noisy:nan", "from 0 to 1"),
+        ("--games 0", "--games"),
+        ("--games many", "--games"),
+        ("--seed -1", "--seed"),
+        ("--seed 999999999 --games 2", "do not fit"),
+        ("--minutes inf", "--minutes"),
+        ("--control easy", "--control"),
+        ("--clock delay:x", "delay:N"),
+        ("--game chess --games 5000", "twice"),
+        ("--format versus --players random", "two players"),
+        ("--players panel:random=greedy", "panel"),
+        ("--json /no/such/folder/out.json", "cannot write"),
+        ("--json - --csv -", "both"),
+        ("--suite standard --games 3", "leave out --games"),
+        ("--suite standrd", "did you mean 'standard'"),
+        ("--quick --ray nowhere", "no Ray cluster"),
+    ],
+)
+def test_bad_input_is_one_line_before_any_work(arcade, words, cause):
+    ran = arcade("benchmark", *words.split())
+    assert (ran.code, ran.out, ran.err.count("\n")) == (2, "", 1)
+    assert cause in ran.err
+    assert arcade("runs", "list", "--json", "-").json == []
+
+
+def test_a_refused_command_leaves_an_earlier_export_alone(arcade, tmp_path):
+    (tmp_path / "out.json").write_text("earlier")
+    assert arcade("benchmark", "--json", tmp_path / "out.json", "--game", "nope").code == 2
+    assert (tmp_path / "out.json").read_text() == "earlier"
+
+
+def test_a_preset_reads_a_count_and_players(capsys):
+    assert preset(["2", "fixed", "greedy", "--json", "-"], "dino", always=["random", "greedy"]) == 0
+    params = json.loads(capsys.readouterr().out)["params"]
+    assert params["players"] == ["fixed", "greedy", "random"]
+    assert params["contests"][0]["seeds"] == [0, 1]

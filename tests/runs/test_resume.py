@@ -1,0 +1,79 @@
+"""Runs that are interrupted, killed, or spread over processes end as unbroken ones do."""
+
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tests.plugins import COINS, PLAYERS
+from tests.runs.outcomes import outcome
+
+
+@pytest.fixture
+def words(plugins):
+    return ["benchmark", "--game", "coins,dino", "--players", plugins.player("doomed"), "random"]
+
+
+@pytest.fixture
+def unbroken(arcade, words):
+    return outcome(arcade(*words, "--no-save", "--json", "-").json)
+
+
+@pytest.fixture
+def killed(arcade_process, plugins, words):
+    plugins.light_fuse(45, "SIGKILL")
+    assert arcade_process(*words).code == -9
+
+
+@pytest.mark.parametrize("calls", [0, 45])
+def test_resume_after_a_kill(arcade, arcade_process, plugins, words, unbroken, calls):
+    plugins.light_fuse(calls, "SIGKILL")
+    assert arcade_process(*words).code == -9
+    cut_short = arcade("runs", "export", "last").json
+    assert cut_short["status"] == "interrupted"
+    assert bool(cut_short["episodes"]) == bool(calls)
+
+    resumed = arcade("runs", "resume", "last", "--json", "-")
+    assert (resumed.code, outcome(resumed.json)) == (0, unbroken)
+    kept = {episode["id"] for episode in cut_short["episodes"]}
+    assert kept <= {episode["id"] for episode in resumed.json["episodes"]}
+
+
+def test_ctrl_c_keeps_finished_episodes_and_exports(arcade_process, plugins, words, tmp_path):
+    plugins.light_fuse(45, "SIGINT")
+    ran = arcade_process(*words, "--json", tmp_path / "a.json", "--csv", tmp_path / "a.csv")
+    exported = json.loads((tmp_path / "a.json").read_text())
+    assert (ran.code, exported["status"]) == (130, "interrupted")
+    assert 0 < len(exported["episodes"]) < 40
+    assert all(episode["scores"] for episode in exported["episodes"])
+    assert "doomed" in (tmp_path / "a.csv").read_text()
+    assert "Traceback" not in ran.err
+
+
+@pytest.mark.parametrize(
+    ("file", "source", "cause"),
+    [
+        ("players.py", PLAYERS.replace("index == 0", "index == 1"), "doomed has changed"),
+        ("enginecoins.py", COINS.replace("version = 1", "version = 2"), "is now version 2"),
+    ],
+    ids=["model", "game"],
+)
+def test_resume_refuses_a_change(arcade_process, plugins, killed, file, source, cause):
+    plugins.write(file, source)
+    ran = arcade_process("runs", "resume", "last")
+    assert ran.code == 2
+    assert cause in ran.err
+
+
+def test_jobs_give_a_serial_run_even_when_a_worker_dies(arcade_process, plugins, words, unbroken):
+    plugins.light_fuse(30, "SIGKILL")
+    ran = arcade_process(*words, "--jobs", 2, "--json", "-")
+    assert not (plugins.folder / "fuse").exists()
+    assert (ran.code, outcome(ran.json)) == (0, unbroken)
+
+
+def test_several_benchmarks_write_to_a_new_store_at_once(arcade, arcade_process, words, unbroken):
+    with ThreadPoolExecutor() as pool:
+        results = list(pool.map(lambda _: arcade_process(*words, "--json", "-"), range(4)))
+    assert [outcome(ran.json) for ran in results] == [unbroken] * 4
+    assert len(arcade("runs", "list", "--json", "-").json) == 4
