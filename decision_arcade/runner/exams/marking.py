@@ -17,13 +17,13 @@ from decision_arcade.measure.skill import Grade, Skill, grade, skill
 from decision_arcade.measure.stability import Consensus, consensus
 from decision_arcade.runner.exams.positions import Position, Suite, checksum
 from decision_arcade.runner.exams.sitting import Reply
+from decision_arcade.runner.grading import is_blunder
 from decision_arcade.turn import Answer
 
 EXAMPLES = 5
 _SLOTS = 10
 _EXCERPT = 600
 _UNSTEADY = 0.2
-_ROUNDING = 1e-9
 
 
 class Entry(NamedTuple):
@@ -89,7 +89,8 @@ class Sheet:
         self.asked.append(position)
 
     def result(self) -> Json:
-        entries, blunder = self.entries, self.suite.game.blunder - _ROUNDING
+        entries = self.entries
+        losses = np.array([entry.loss for entry in entries])
         answers = [answer for entry in entries for answer in entry.answers]
         picks = list(self._picks())
         votes = [
@@ -110,7 +111,7 @@ class Sheet:
             "n": len(entries),
             **_skill_fields(measured),
             "best_rate": _mean(entry.loss == 0 for entry in entries),
-            "blunder_rate": _mean(entry.loss >= blunder for entry in entries),
+            "blunder_rate": _mean(is_blunder(self.suite.game, losses).tolist()),
             "ece": calibrated.ece,
             "brier": calibrated.brier,
             "first_slot_rate": _mean(pick.slot == 0 for pick in picks),

@@ -7,11 +7,15 @@ from itertools import islice, tee
 from multiprocessing.pool import ThreadPool
 from typing import NamedTuple
 
+import numpy as np
+
 from decision_arcade.errors import BackendError
 from decision_arcade.match import decide
+from decision_arcade.measure.skill import grade
 from decision_arcade.players.base import AnyPlayer, Baseline
 from decision_arcade.players.baselines import Oracle
 from decision_arcade.runner.exams.positions import Group, Position, Suite
+from decision_arcade.runner.grading import is_blunder
 from decision_arcade.runner.watcher import Stop
 from decision_arcade.store.traces import Trace, TraceWriter
 from decision_arcade.turn import Answer
@@ -82,7 +86,12 @@ class Candidate:
             salt = 1 + self._seed * MAX_ORDERS + order
             return Reply(self.player.answer(suite.turn(position, order, salt)))
         move = decide(self.player, suite.turn(position, order))
-        traces.add(Trace.of(run_id, move))
+        trace = Trace.of(run_id, move)
+        if move.answer:
+            loss = grade(position.values, move.answer.choice).loss
+            blunder = bool(is_blunder(suite.game, np.array(loss)))
+            trace = trace._replace(loss=loss, blunder=blunder)
+        traces.add(trace)
         return Reply(move.answer, move.error)
 
     def counted(self, reply: Reply) -> Reply:
