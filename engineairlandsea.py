@@ -215,11 +215,11 @@ class AirLandSea(Game[State]):
 
         return max(keys, key=rank)
 
-    def values(self, state: State, keys: Sequence[str], deals: int = 64) -> Mapping[str, float]:
+    def values(self, state: State, keys: Sequence[str]) -> Mapping[str, float]:
         from decision_arcade.oracles.airlandsea_search import chances
 
         moves = [MOVES[key] for key in keys]
-        return dict(zip(keys, chances(state.table, moves, state.points, deals), strict=True))
+        return dict(zip(keys, chances(state.table, moves, state.points), strict=True))
 
     def phase(self, state: State) -> str:
         kind, seat, _ = rules.task(state.table)

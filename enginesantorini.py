@@ -19,7 +19,8 @@ Stage = Literal["place", "move", "build"]
 NAMES = {square: name for name, square in SQUARES.items()}
 ROWS = [[f"{column}{row}" for column in "abcde"] for row in range(SIZE, 0, -1)]
 OPENINGS = Luck("santorini", 0).shuffled(permutations(SQUARES.values(), 2), "openings")
-LOSS_CAP = 200
+LOSS_CAP = 800
+"""In the search's units, where a worker's step up to level 1 is worth 100."""
 INSTRUCTIONS: dict[Stage, str] = {
     "place": "Santorini: choose a square for your second worker. It will need room to move.",
     "move": "Santorini: move your worker, at most one level up. Reaching level 3 wins, and a "
@@ -164,7 +165,8 @@ class Santorini(Game[State]):
     stage: `00000/01200/00300/00000/00000 c4 a1 e5 d2 move`.
 
     The oracle searches four turns. A value is 1 minus the loss against the best option, as a share
-    of a cap that equals two workers climbing to level 1. Losing 0.5 is a blunder.
+    of 800, where a step up to level 1 is worth 100 and a won or lost game more than the cap. Losing
+    0.25 is a blunder.
     """
 
     id = "santorini"
@@ -175,7 +177,7 @@ class Santorini(Game[State]):
     max_steps = 2 + 2 * DOME * len(SQUARES)  # Never reached: every turn adds a block.
     distinct_seeds = len(OPENINGS)
     columns = MappingProxyType({"level": "level of the higher worker at the end"})
-    blunder = 0.5
+    blunder = 0.25
 
     def reset(self, seed: int) -> State:
         return State((0, 0, 0, 0), (0, 0, *OPENINGS[seed % len(OPENINGS)]), "place", 2)
@@ -214,14 +216,10 @@ class Santorini(Game[State]):
         return max(keys, key=lambda key: _rank(state, key))
 
     def values(self, state: State, keys: Sequence[str]) -> Mapping[str, float]:
-        return capped_loss_values(keys, self.worths(state, keys), LOSS_CAP)
-
-    def worths(self, state: State, keys: Sequence[str], depth: int = 4) -> list[int]:
-        """Each key's worth after `depth` turns, this one included. A step to level 1 is 100."""
         from decision_arcade.oracles.santorini_search import best_worth
 
         endings = ([(end.floors, end.workers) for end in _endings(state, key)] for key in keys)
-        return [best_worth(ends, depth) for ends in endings]
+        return capped_loss_values(keys, list(map(best_worth, endings)), LOSS_CAP)
 
     def phase(self, state: State) -> str:
         if state.stage == "place":
@@ -260,7 +258,8 @@ class Santorini(Game[State]):
         if found[3] == "place":
             if blocks or len(squares) == 4:
                 raise InputError("placing needs a board of zeros and two or three workers")
-            return State(floors, (0, *[0, *squares][-3:]), "place", len(squares))  # type: ignore[arg-type]
+            *_, rival, partner, last = 0, *squares
+            return State(floors, (0, rival, partner, last), "place", len(squares))
         if len(squares) < 4:
             raise InputError(f"to {found[3]}, all four workers must be on the board")
         active, rival, partner, last = squares

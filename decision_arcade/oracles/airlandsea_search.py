@@ -15,6 +15,7 @@ from numba.extending import register_jitable
 from decision_arcade.rules import airlandsea as rules
 from decision_arcade.rules.airlandsea import CARDS, DEPTH, DOWN, FULL_POINTS, WINNING_POINTS
 
+DEALS = 64
 TRIED = 3
 """A playout plays the best of this many drawn moves, by `rules.standing`."""
 LATER_BATTLES = (2, 3, 4, 6, 6, 6)
@@ -95,7 +96,7 @@ def war_chance(own: int, rival: int) -> float:
 
 
 def chances(
-    table: rules.View, moves: Sequence[int], points: Sequence[int], deals: int
+    table: rules.View, moves: Sequence[int], points: Sequence[int], deals: int = DEALS
 ) -> list[float]:
     """The mover's chance of winning the game after each move. `points` are by seat."""
     known, seat = rules.masked(table), rules.task(table)[1]

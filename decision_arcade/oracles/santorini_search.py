@@ -8,6 +8,8 @@ from numba.extending import register_jitable
 from decision_arcade.rules import santorini as rules
 from decision_arcade.rules.santorini import Floors, Workers
 
+DEPTH = 4
+"""Turns searched, the one being decided included: one for each worker."""
 WIN = 10_000
 LEVEL_WORTH = (0, 100, 260)
 CLIMB_WORTH = (35, 70, 130)
@@ -76,7 +78,7 @@ def _search(floors: Floors, workers: Workers, depth: int, alpha: int, beta: int)
     return alpha
 
 
-def best_worth(endings: Sequence[tuple[Floors, Workers]], depth: int) -> int:
+def best_worth(endings: Sequence[tuple[Floors, Workers]], depth: int = DEPTH) -> int:
     """The worth to the mover of the best of these ways to end its turn; none means it won."""
     if not endings:
         return WIN + depth

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from decision_arcade.rules import airlandsea as rules
-from decision_arcade.rules.airlandsea import DOWN, HAND, THEATERS, View
+from decision_arcade.rules.airlandsea import DECK, DOWN, HAND, THEATERS, View
 
 THEATER_NAMES = ("air", "land", "sea")
 
@@ -128,8 +128,14 @@ def _pile_text(table: View, place: int, own: bool) -> str:
     return f"{'you' if own else 'rival'} {rules.totals(table)[place]}{': ' * bool(cards)}{cards}"
 
 
-def _waiting(table: View, seat: int) -> Iterable[str]:
-    """What is still to come this turn, which nothing on the table shows."""
+def _under_way(table: View, seat: int) -> Iterable[str]:
+    """The abilities under way, which nothing on the table shows."""
+    kind, _, theater = rules.task(table)
+    if kind == rules.PLAY_AGAIN:
+        yield "Now you play again."
+    elif kind != rules.TAKE_TURN:
+        drawn = f", drawing {label(rules.top(table, DECK))}" if kind == rules.REINFORCE else ""
+        yield f"Now your {CARDS[kind].name} from {THEATER_NAMES[theater]}{drawn}."
     later = list(table)
     while rules.drop_task(later):
         kind, chooser, theater = rules.task(later)
@@ -159,4 +165,4 @@ def state_text(table: View, points: tuple[int, int]) -> str:
     hand = (_explained(card, kind >= rules.TAKE_TURN) for card in rules.pile(table, HAND + seat))
     lines.append(f"Your hand: {', '.join(hand) or 'empty'}.")
     lines.append(f"Cards in rival's hand: {rules.count(table, HAND + 1 - seat)}.")
-    return "\n".join([*lines, *_waiting(table, seat)])
+    return "\n".join([*lines, *_under_way(table, seat)])
