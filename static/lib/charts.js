@@ -2,6 +2,7 @@
 
 import { fill, h } from "./dom.js";
 import { colour } from "./draw.js";
+import { percent } from "./format.js";
 import { failure } from "./states.js";
 
 const SERIES = [colour.orange, colour.ink, "#1597a8", "#9b3d9e", "#2f9160", "#b8860b", "#e0559b", "#7d8aa5"];
@@ -40,9 +41,21 @@ export const guide = (label, data) => ({
   pointRadius: 0, pointStyle: "line",
 });
 
+/** A Chart.js plug-in that writes `text(point)` beside each point. */
+export const pointLabels = (text) => ({
+  id: "pointLabels",
+  afterDatasetsDraw(plot) {
+    plot.ctx.fillStyle = colour.muted;
+    for (const { data, index } of plot.getSortedVisibleDatasetMetas()) {
+      const points = plot.data.datasets[index].data;
+      data.forEach(({ x, y }, at) => plot.ctx.fillText(text(points[at]), x + 9, y + 4));
+    }
+  },
+});
+
 export const axis = (text, options = {}) => ({ title: { display: true, text }, ...options });
 
-export const shares = { min: 0, ticks: { format: { style: "percent" } } };
+export const shares = { min: 0, ticks: { maxTicksLimit: 6, callback: (share) => percent(share) } };
 
 /** A figure that draws Chart.js's `config`. `caption` says how to read it. */
 export function chart(caption, config) {

@@ -64,11 +64,11 @@ export class DecisionPanel {
   #body = h("div");
   #sent = h("div");
   #disclosure = disclosure("The text that a model is sent", this.#sent);
-  element = h("section.card.decision", {}, h("header", {}, this.#title, this.#badges), this.#body, this.#disclosure);
+  element = h("section.card.decision", { hidden: true }, h("header", {}, this.#title, this.#badges), this.#body, this.#disclosure);
 
   /** A `move` from the server, or just `{question}` for one not yet made. */
   show(title, move, name) {
-    const { question, error, hidden } = move;
+    const { question, error } = move;
     // The panel never shrinks, so what lies below it holds still as options come and go.
     setVars(this.#body, { tallest: `${this.#body.offsetHeight}px` });
     fill(this.#title, title);
@@ -76,11 +76,14 @@ export class DecisionPanel {
     fill(
       this.#body,
       error && failure({ message: error }),
-      hidden && h("p.quiet-text", {}, "This move stays hidden while you play against it."),
-      question && optionList(question.options, { ...move, name }),
+      optionList(question.options, { ...move, name }),
     );
-    fill(this.#sent, question && request(question));
-    this.#disclosure.hidden = !question;
+    fill(this.#sent, request(question));
+    this.element.hidden = false;
+  }
+
+  clear() {
+    this.element.hidden = true;
   }
 }
 

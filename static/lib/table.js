@@ -23,7 +23,9 @@ export function table(columns, rows, references = []) {
     h("tbody", {}, lines.slice(0, rows.length)),
     references.length > 0 && h("tbody.references", {}, lines.slice(rows.length)),
   ];
-  return h("div.scroll", {}, h("table", {}, parts));
+  const bars = shown.filter((column) => column.wide).length;
+  const wide = `${Math.max(22, 70 / (bars || 1) - 4 * (shown.length - bars - 1))}%`;
+  return h("div.scroll", {}, h("table", { vars: { wide } }, parts));
 }
 
 /** The column of a measure in measures.js. */
@@ -115,8 +117,8 @@ export function notes(lines) {
 }
 
 /** Each player's record against each other. `wrap(text, pair)` may make a cell a control. */
-export function matrix(pairs, wrap = (text) => text) {
-  const names = [...new Set(pairs.map((pair) => pair.player))];
+export function matrix(ranked, pairs, wrap = (text) => text) {
+  const names = ranked.map((row) => row.player).filter((name) => pairs.some((pair) => pair.player === name));
   const against = (opponent) => ({
     title: h("span.label", {}, opponent),
     cell(row) {

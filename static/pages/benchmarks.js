@@ -81,7 +81,7 @@ function report(run, only, titleOf) {
   let whole;
   const episodes = async () => (await (whole ??= get(`/api/benchmarks/${run.run_id}`))).episodes;
   const cards = run.games.filter(({ game }) => !only || game === only).map((about) => gameCard(run, about, episodes));
-  const overall = !only && overallCard(run);
+  const overall = !only && overallCard(run, titleOf);
   return [suiteNotice(run), overall ? [overall, plots, cards] : [cards, plots]];
 }
 

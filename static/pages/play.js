@@ -13,10 +13,10 @@ import { Screen } from "./play/screen.js";
 import { HUMAN, Table } from "./play/table.js";
 
 function playerChoices(models) {
-  const text = ({ label, available, reason, needs_download, paid, size }) => {
+  const text = ({ label, available, reason, needs_download, paid }) => {
     if (!available) return `${label}: ${reason}`;
     if (paid) return `${label} (paid)`;
-    return needs_download ? `${label} (downloads ${size ?? "first"})` : label;
+    return needs_download ? `${label} (downloads first)` : label;
   };
   const choices = models.map((each) => ({ value: each.id, text: text(each), disabled: !each.available }));
   return [{ value: HUMAN, text: "You" }, ...choices.sort((a, b) => a.disabled - b.disabled)];

@@ -16,10 +16,10 @@ const share = (value) => percent(value);
 export const replayLink = (id, text) => h("a", { href: `/replay/${id}` }, text);
 
 /** The mean score, which is a score rate where there are two seats. */
-export const meanColumn = (seats, rows) =>
-  seats === 1
-    ? estimate("mean", rows)
-    : estimate("mean", rows, { title: explained("score_rate"), format: share, span: [1] });
+export function meanColumn(seats, rows) {
+  if (seats === 2) return estimate("mean", rows, { title: explained("score_rate"), format: share, span: [1] });
+  return estimate("mean", rows, { format: rows.some((row) => row.mean >= 100) ? whole : figure });
+}
 
 export function scoreColumn(key, rows, why) {
   return estimate(key, rows, { format: whole, span: [100], why });
@@ -100,15 +100,15 @@ export function gameCard(run, about, episodes, title = about.title) {
     aside,
     rows.length ? table(columns(about, rows, references), rows, references) : empty("Nobody played", "Every player was skipped."),
     notes(caveats(about, rows, ofGame(run.skipped))),
-    about.matrix.length > 0 && matrix(about.matrix),
+    about.matrix.length > 0 && matrix(rows, about.matrix),
     disclosure("Games and their replays", async () => episodeTable(ofGame(await episodes()))),
   );
 }
 
-export function overallCard({ overall, overall_games: games }) {
+export function overallCard({ overall, overall_games: games }, titleOf) {
   if (!overall.length || games.length < 2) return null;
   const points = estimate("points", overall, { title: explained("overall"), format: whole, span: [100] });
-  const aside = `Mean points over ${games.join(", ")}`;
+  const aside = `Mean points over ${games.map(titleOf).join(", ")}`;
   return card("Overall", aside, table([rank(overall), player(), points], overall), notes(rankingNotes(overall)));
 }
 

@@ -9,17 +9,18 @@ import { scoreColumn } from "./benchmark.js";
 import { calibration, orderBias, plotRow } from "./plots.js";
 
 const hundredths = (value) => number(value, 2);
-const positions = { title: explained("positions"), cell: (row) => number(row.n) };
+const positions = () => ({ title: explained("positions"), cell: (row) => number(row.n) });
 
-/** How to see a position again: the command that asks it, or its line in the exam's file. */
+/** A position, and how to see it again: the command that asks it, or its line in the file. */
 export const whereColumn = {
   title: "Position",
-  cell: (row) => h("code.where", {}, row.command ?? `line ${row.line}: ${row.state}`),
+  cell: ({ state, command, line }) =>
+    h("div.where", {}, h("pre", {}, state), h("code", { tabindex: 0 }, command ?? `line ${line}`)),
   left: true,
 };
 
 function details(row) {
-  const phases = [{ title: "Phase, weakest first", cell: (each) => each.phase, left: true }, positions, scoreColumn("skill", row.phases)];
+  const phases = [{ title: "Phase, weakest first", cell: (each) => each.phase, left: true }, positions(), scoreColumn("skill", row.phases)];
   const mistakes = [
     { title: "Chose", cell: (each) => each.choice ?? "an invalid reply", left: true },
     measure("probability", percent),
@@ -34,7 +35,7 @@ function examCard(title, control, results) {
   const rows = results.toSorted((a, b) => (b.skill ?? -Infinity) - (a.skill ?? -Infinity) || 0);
   const columns = [
     player(),
-    positions,
+    positions(),
     scoreColumn("skill", rows),
     ...["best_rate", "blunder_rate", "first_slot_rate", "agreement"].map((key) => measure(key, percent)),
     ...["ece", "brier", "stability"].map((key) => measure(key, hundredths)),
@@ -44,7 +45,7 @@ function examCard(title, control, results) {
     faults("invalid"),
     faults("errors"),
   ];
-  const findings = rows.flatMap((row) => row.findings.map((finding) => [h("b", {}, row.player), ` ${finding}.`]));
+  const findings = rows.flatMap((row) => row.findings.map((finding) => [h("b", {}, row.player), `: ${finding}.`]));
   const more = rows
     .filter((row) => row.mistakes.length)
     .map((row) => disclosure(`${row.player}: weakest phases and worst mistakes`, details(row)));

@@ -49,7 +49,7 @@ function gameCard(ladder, conditions, title) {
   const opener = (text, pair) => button(text, () => load(games, () => meetings(conditions, rows, pair)), "button.link");
   const apart = notes([conditions.no_overall && `Left out of the overall rating: ${conditions.no_overall}.`]);
   const hint = h("p.quiet-text", {}, "Match records, read across. Pick one to see its games.");
-  return card(title, conditionBadges(conditions), ratings(rows), apart, pairs.length > 0 && [hint, matrix(pairs, opener), games]);
+  return card(title, conditionBadges(conditions), ratings(rows), apart, pairs.length > 0 && [hint, matrix(rows, pairs, opener), games]);
 }
 
 /** `only` is a game's id, or nothing for every game. */

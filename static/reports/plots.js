@@ -1,6 +1,6 @@
 // The plots of a report. Each is null where the run has nothing to put on it.
 
-import { axis, chart, guide, series, shares } from "../lib/charts.js";
+import { axis, chart, guide, pointLabels, series, shares } from "../lib/charts.js";
 import { card } from "../lib/controls.js";
 import { h } from "../lib/dom.js";
 import { count, duration, known, number, percent } from "../lib/format.js";
@@ -50,7 +50,9 @@ export function skillAgainstLatency(rows, titleOf) {
   };
   const plugins = labelled(({ dataset, raw }) => `${dataset.label}, ${titleOf(raw.game)}: ${number(raw.y)} in ${duration(raw.x)}`);
   const caption = "Up and to the left is better. One mark for each model and game, with its 95% interval.";
-  return card("Skill against latency", null, chart(caption, { type: "scatterWithErrorBars", data: { datasets }, options: { scales, plugins } }));
+  const named = distinct(rows, "game").length > 1 ? [pointLabels(({ game }) => titleOf(game))] : [];
+  const config = { type: "scatterWithErrorBars", data: { datasets }, options: { scales, plugins }, plugins: named };
+  return card("Skill against latency", null, chart(caption, config));
 }
 
 export function calibration(rows) {

@@ -13,6 +13,9 @@ export async function thisRun(runId) {
   const url = `/api/benchmarks/${runId}`;
   const run = await get(url, { episodes: 0 });
   const title = ["This run ", h("a.quiet-text", { href: link("/benchmarks", { run: runId }) }, "full report")];
+  if (run.status === "running" && !run.results.some((row) => row.n || row.errors)) {
+    return card(title, null, h("p.quiet-text", {}, "Scores appear here as games end."));
+  }
   return gameCard(run, run.games[0], async () => (await get(url)).episodes, title);
 }
 

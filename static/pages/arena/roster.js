@@ -3,10 +3,10 @@
 import { badge } from "../../lib/controls.js";
 import { h } from "../../lib/dom.js";
 
-function marks({ loading, needs_download, size, paid, text_leaves_machine, badges }) {
+function marks({ loading, needs_download, paid, text_leaves_machine, badges }) {
   return [
     loading && badge("loading", "warm"),
-    needs_download && badge(`downloads ${size ?? "first"}`),
+    needs_download && badge("to download", "plain", "Its weights are downloaded on first use."),
     paid && badge("paid", "warm"),
     text_leaves_machine && badge("remote"),
     badges.map((text) => badge(text)),

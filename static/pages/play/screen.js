@@ -17,7 +17,8 @@ const RECENT = 60;
 const SLOW_MS = 350;
 
 export class Screen {
-  #decision = new DecisionPanel();
+  /** The second is for a person's own moves, which a rival's reply would otherwise replace. */
+  #panels = [new DecisionPanel(), new DecisionPanel()];
   #status = h("span.status");
   #stats = h("div");
   #ending = h("div", { role: "status" });
@@ -43,20 +44,20 @@ export class Screen {
       game.tick_seconds ? "div.stage.broad" : "div.stage",
       {},
       h("section.card.cabinet", {}, header, this.board.element, this.#ending, controls.transport),
-      h("div.stack", {}, this.yours, this.#decision.element, grades, renderer.log && card("Moves", this.#record, this.#log)),
+      h("div.stack", {}, this.yours, this.#panels.map((panel) => panel.element), grades, renderer.log && card("Moves", this.#record, this.#log)),
     );
   }
 
   async opened(table) {
     this.board.reset();
     this.yours.hidden = !table.seated;
-    this.#decision.element.hidden = table.seated;
+    for (const panel of this.#panels) panel.clear();
     fill(this.#recent);
     fill(this.#record, recordLink(this.game, table.url));
     this.moved(table, null, 0);
     if (table.seated) return;
     const title = [h("small", {}, "Step 1"), `${table.player} to choose`];
-    this.#decision.show(title, { question: await table.candidates() }, this.#name(table));
+    this.#panels[0].show(title, { question: await table.candidates() }, this.#name(table));
   }
 
   /** Says that a slow player is thinking, or still loading, until `request` settles. */
@@ -76,9 +77,9 @@ export class Screen {
   decided(table, move) {
     const name = this.#name(table);
     // Coasting would otherwise wipe the last real decision off the panel at once.
-    if (!move.forced || !this.game.tick_seconds) {
-      this.#decision.element.hidden = false;
-      this.#decision.show(moveTitle(move, name), move, name);
+    const coasting = move.forced && this.game.tick_seconds;
+    if (!coasting && !move.hidden) {
+      this.#panels[Number(move.player === HUMAN)].show(moveTitle(move, name), move, name);
     }
     if (!this.game.tick_seconds && move.player !== HUMAN) {
       const options = move.question?.options ?? [];

@@ -56,7 +56,6 @@ export class Reel {
     fill(this.#ending, over && verdict(episode));
     showLog(this.#log, renderer, frame.state);
     const name = namer(renderer, movedFrom.state);
-    this.#decision.element.hidden = !move;
     if (move) this.#decision.show(moveTitle(move, name), move, name);
   }
 }
