@@ -30,9 +30,9 @@ def standing(
     pools = [Pool(store, each) for each in conditions]
     named = names(pools, labels)
     rungs = [_Rung(store, pool, named) for pool in pools]
-    counted = [rung for rung in rungs if not rung.no_rating]
+    counted = [rung for rung in rungs if not rung.no_overall]
     return {
-        "games": [{**at.pool.conditions._asdict(), "no_overall": at.no_rating} for at in rungs],
+        "games": [{**at.pool.conditions._asdict(), "no_overall": at.no_overall} for at in rungs],
         "ratings": [row for rung in rungs for row in rung.rows.values()],
         "overall": _overall(counted),
         "overall_games": [rung.pool.game.id for rung in counted],
@@ -55,8 +55,6 @@ class _Rung:
 
     def __init__(self, store: Store, pool: Pool, named: Mapping[str, str]) -> None:
         self.pool = pool
-        self.no_rating = pool.game.no_points.get(pool.conditions.control)
-        """Why this game is left out of the overall rating."""
         self._names = {each: named[identity(pool.game, each)] for each in pool.of_player}
         self._fingerprints = {name: each for each, name in self._names.items()}
         anchor = pool.ranked.get(ANCHOR)
@@ -83,6 +81,9 @@ class _Rung:
                 "unranked": pool.unranked[fingerprint] or unmet,
             }
         self.rows = _ranked(rows, self.leads)
+        empty = None if any(elo.interval for elo in elos) else "nobody is rated in it yet"
+        self.no_overall = pool.game.no_points.get(pool.conditions.control) or empty
+        """Why this game is left out of the overall rating."""
 
     def leads(self, first: str, second: str) -> Floats:
         return self.pool.win_leads(self._fingerprints[first], self._fingerprints[second])
