@@ -132,10 +132,10 @@ class AirLandSea(Game[State]):
     hidden_hands = True
     columns = MappingProxyType(
         {
-            "point_share": "share of the victory points",
+            "point_share": "point share",
             "victory_points": "victory points",
-            "withdrawals": "battles withdrawn from",
-            "battles": "battles fought",
+            "withdrawals": "withdrawals",
+            "battles": "battles",
         }
     )
     blunder = 0.15

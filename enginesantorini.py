@@ -95,15 +95,17 @@ def _hints(state: State, key: str) -> Iterable[str]:
     floors, workers, stage, _ = state
     square, result = SQUARES[key], _result(state, key)
     level, there = rules.level(floors, square), rules.moved(workers, square)
+    exits = rules.steps(floors, there, square).bit_count() if level < TOP else 0
+    room = f"{exits} exit{'s' * (exits != 1)}"
     if stage == "place":
-        yield f"{rules.steps(floors, there, square).bit_count()} exits"
+        yield room
     elif stage == "move":
         rise = level - rules.level(floors, workers[0])
         yield f"{'up to' if rise > 0 else 'down to' if rise else 'stays on'} level {level}"
         if result > 0:
             yield "wins" if level == TOP else "can trap the rival"
         elif result == 0:
-            yield f"{rules.steps(floors, there, square).bit_count()} exits"
+            yield room
             if rules.climbs(floors, there, square):
                 yield f"beside level {level + 1}"
     else:
@@ -176,7 +178,7 @@ class Santorini(Game[State]):
     seat_names = ("blue", "grey")
     max_steps = 2 + 2 * DOME * len(SQUARES)  # Never reached: every turn adds a block.
     distinct_seeds = len(OPENINGS)
-    columns = MappingProxyType({"level": "level of the higher worker at the end"})
+    columns = MappingProxyType({"level": "final level"})
     blunder = 0.25
 
     def reset(self, seed: int) -> State:
