@@ -120,6 +120,20 @@ def many_clients(games: tuple[str, ...], steps_each: int) -> None:
     )
 
 
+def long_replay() -> None:
+    with server() as (port, _):
+        client = Client(port)
+        last = next(step for step in client.steps("2048", "oracle", count()) if step["over"])
+        url = f"/api/episodes/{last['game_id']}"
+        print(f"the replay of a game of {last['step']:,} moves:", end="")
+        tails = ("", "/frames", f"/frames?start={last['step']}", "/moves/100", "/grades")
+        for tail in tails:
+            started = perf_counter()
+            client.fetch(url + tail)
+            print(f"  {tail or 'episode'} {1000 * (perf_counter() - started):.0f} ms", end="")
+        print()
+
+
 def memory(games: int) -> None:
     with server() as (port, process):
         endings = (step for step in Client(port).steps("flappy", "fixed", count()) if step["over"])
@@ -140,4 +154,5 @@ if __name__ == "__main__":
     one_client("2048", 3000)
     many_clients(("dino",), 300)
     many_clients(("2048", "dino", "flappy", "sudoku"), 200)
+    long_replay()
     memory(100_000 if full else 5000)

@@ -30,6 +30,8 @@ _SAFETY_HEADERS = {
     "Cache-Control": "no-store",
 }
 _LINGER_SECONDS = 1
+_REFUSALS_AT_ONCE = 64
+"""Connections past the limit that are told so. Any more are closed without a word."""
 
 
 class Limits(NamedTuple):
@@ -61,6 +63,14 @@ class _Connection(BaseHTTPRequestHandler):
     def setup(self) -> None:
         super().setup()
         self.connection.settimeout(self.server.limits.idle_seconds)
+
+    def handle(self) -> None:
+        if self.connection in self.server.admitted:
+            super().handle()
+            return
+        self.command = ""
+        message = f"the server holds {self.server.limits.connections} connections already"
+        self._refuse(HttpError(HTTPStatus.SERVICE_UNAVAILABLE, message, {"Retry-After": "1"}))
 
     def _serve(self) -> None:
         try:
@@ -145,7 +155,8 @@ class Server(ThreadingTCPServer):
         self.routes = routes
         self.limits = limits or Limits()
         self._gate = Gate(host, token)
-        self._open: set[socket.socket] = set()
+        self.admitted: set[socket.socket] = set()
+        self._refused: set[socket.socket] = set()
         self.address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
         try:
             super().__init__((host, port), _Connection)
@@ -173,17 +184,17 @@ class Server(ThreadingTCPServer):
             return Response.error(ArcadeError(f"{type(error).__name__}: see the server's output"))
 
     def verify_request(self, request: Any, client_address: Any) -> bool:
-        if len(self._open) < self.limits.connections:
-            self._open.add(request)
-            return True
-        message = f"the server holds {self.limits.connections} connections already: try again"
-        refusal = HttpError(HTTPStatus.SERVICE_UNAVAILABLE, message, {"Retry-After": "1"})
-        with suppress(OSError):
-            request.sendall(_wire(Response.error(refusal), closing=True))
-        return False
+        if len(self.admitted) < self.limits.connections:
+            self.admitted.add(request)
+        elif len(self._refused) < _REFUSALS_AT_ONCE:
+            self._refused.add(request)
+        else:
+            return False
+        return True
 
     def shutdown_request(self, request: Any) -> None:
-        self._open.discard(request)
+        self.admitted.discard(request)
+        self._refused.discard(request)
         super().shutdown_request(request)
 
     def handle_error(self, request: Any, client_address: Any) -> None:
@@ -194,7 +205,7 @@ class Server(ThreadingTCPServer):
     def server_close(self) -> None:
         """Also ends kept-alive connections, which would otherwise go on being answered."""
         super().server_close()
-        for connection in self._open.copy():
+        for connection in self.admitted.copy():
             with suppress(OSError):
                 connection.shutdown(socket.SHUT_RDWR)
 

@@ -2,6 +2,7 @@
 
 from http import HTTPStatus
 from pathlib import Path, PurePosixPath
+from urllib.parse import urlencode
 
 from decision_arcade import catalog, toplevel
 from decision_arcade.errors import NotFoundError
@@ -45,7 +46,10 @@ def _shell(request: Request, *_: str) -> Response:
 
 
 def _game_page(request: Request, game_id: str) -> Response:
-    catalog.game(game_id)
+    spelling = catalog.game(game_id).id
+    if spelling != game_id:
+        path = "/".join(["", spelling, *request.path.split("/")[2:]])
+        return Response.redirect(f"{path}?{urlencode(request.query)}".removesuffix("?"))
     return _shell(request)
 
 

@@ -10,7 +10,7 @@ from decision_arcade.store.database import Store
 from decision_arcade.web.forms import Index, Name
 from decision_arcade.web.messages import Form, Request, Routes
 
-MAX_PAGE = 500
+MAX_PAGE = 1000
 
 
 class _Query(Form):

@@ -153,7 +153,7 @@ def test_a_token_comes_as_a_header_or_is_traded_for_a_cookie(serve):
 def test_connections_past_the_limit_are_refused_until_one_closes(serve):
     client = serve(limits=Limits(connections=2))
     with connect(client), connect(client):
-        status, body = send_raw(client, b"", half_close=False)
+        status, body = send_raw(client, with_body(b" " * 3_000_000))
         assert (status, "2 connections" in body["error"]) == (503, True)
     deadline = time.monotonic() + 10
     while client.get("/hello/x").status_code != 200:

@@ -38,6 +38,10 @@ def test_each_page_is_served_under_a_strict_policy(api, path):
     assert "default-src 'none'" in policy and "unsafe" not in policy
 
 
+def test_a_game_typed_in_capitals_is_found(api):
+    assert api.get("/Dino/play?seed=1").headers["location"] == "/dino/play?seed=1"
+
+
 def test_an_unchanged_file_is_not_sent_again(api):
     script = api.get("/static/app.js")
     assert script.headers["content-type"].startswith("text/javascript")

@@ -130,7 +130,7 @@ def test_the_route_pages_and_links_only_saved_games(api):
 
 
 @pytest.mark.parametrize(
-    "query", ["limit=0", "limit=501", "before=x", f"before={10**30}", "errors=maybe", "gmae=dino"]
+    "query", ["limit=0", "limit=1001", "before=x", f"before={10**30}", "errors=maybe", "gmae=dino"]
 )
 def test_a_bad_filter_is_refused(api, query):
     assert api.refusal(f"/api/traces?{query}")[0] == 400
