@@ -7,6 +7,7 @@ The refit is timed from a SQLite file of made-up results to the JSON that pages 
 
 import argparse
 from collections.abc import Iterator
+from functools import partial
 from itertools import permutations
 from time import perf_counter, process_time
 
@@ -44,8 +45,8 @@ def refit_times(game_id: str, players: int, results: int) -> Iterator[list[str]]
         saved = made_up(conditions, game.seats, players, results)
         episodes.add_all(store, ((None, each) for each in saved), None)
         for name, build in (
-            ("ladder", lambda: ladder.standing(store, [conditions])),
-            ("all-time leaderboard", lambda: all_time.leaderboard(store, conditions)),
+            ("ladder", partial(ladder.standing, store, [conditions])),
+            ("all-time leaderboard", partial(all_time.leaderboard, store, conditions)),
         ):
             wall, cpu = perf_counter(), process_time()
             build()

@@ -9,6 +9,7 @@ from decision_arcade import catalog
 from decision_arcade.commands import Exit, arguments, output, running
 from decision_arcade.commands.leaderboards import (
     Column,
+    estimate_text,
     print_notes,
     print_table,
     ranking_notes,
@@ -26,7 +27,7 @@ from decision_arcade.store.database import opened
 
 def _rating(row: Json) -> str:
     pinned = row["elo_ci"] and row["elo_ci"][0] == row["elo_ci"][1]
-    text = output.with_interval(row["elo"], None if pinned else row["elo_ci"], 0)
+    text = estimate_text(row["elo"], row["elo_ci"], 0)
     return text + (" ?" if row["provisional"] and row["elo"] is not None and not pinned else "  ")
 
 

@@ -14,6 +14,7 @@ from decision_arcade.game import Json
 Column = tuple[str, Callable[[Json], str]]
 
 _MATRIX_UP_TO = 12
+_MOST_DIGITS = 4
 _LEGEND = (
     "Brackets are 95% intervals. Points (whole games) and skill (single decisions) run from "
     "chance, 0, to the oracle, 100. Players marked = share a rank."
@@ -41,37 +42,35 @@ def print_table(
     columns: Sequence[Column],
     references: Sequence[Json] = (),
 ) -> None:
-    """A ranked table. Columns that do not fit the terminal go on in a table below."""
+    """A ranked table without its empty columns. What does not fit goes on in a table below."""
     sharing = Counter(row["rank"] for row in rows)
     marks = [f"{'=' * (sharing[r['rank']] > 1)}{r['rank']}" if r["rank"] else MISSING for r in rows]
-    marks += ["ref"] * len(references)
-    filled = [(name, [cell(row) for row in (*rows, *references)]) for name, cell in columns]
-    filled[1:] = [(name, cells) for name, cells in filled[1:] if set(cells) - {MISSING}]
-    names = [("#", marks), ("player", [_name(row) for row in (*rows, *references)])]
-
-    def made(part: list[tuple[str, list[str]]], with_references: bool) -> Table:
-        lines = list(zip(*(cells for _, cells in part), strict=True))
-        built = table(None, [name for name, _ in part], lines[: len(rows)], left=2)
-        for line in lines[len(rows) :] if with_references else ():
-            built.add_row(*map(printable, line), style="dim")
-        if rows and built.row_count > len(rows):
-            built.rows[len(rows) - 1].end_section = True
-        return built
+    lines = [*rows, *references]
+    names = [["#", *marks, *["ref"] * len(references)], ["player", *map(_name, lines)]]
+    left = [[heading, *map(cell, lines)] for heading, cell in columns]
+    left[1:] = [cells for cells in left[1:] if set(cells[1:]) - {MISSING}]
 
     console.print(printable(f"\n{title}"), style="bold")
     roomy = console.options.update_width(10 * console.width)
-    first = True
-    while filled:
-        count = len(filled)
-        while count > 1 and (
-            console.measure(made(names + filled[:count], first), options=roomy).maximum
-            > console.width
-        ):
-            count -= 1
-        console.print(
-            Padding(made(names + filled[:count], first), (not first, 0, 0, 0), expand=False)
-        )
-        filled, first = filled[count:], False
+    while left:
+        for count in range(len(left), 0, -1):
+            part = _laid_out(names + left[:count], len(rows))
+            if console.measure(part, options=roomy).maximum <= console.width:
+                break
+        console.print(part)
+        if left := left[count:]:
+            console.print()
+
+
+def _laid_out(columns: Sequence[Sequence[str]], players: int) -> Table:
+    """Each column begins with its heading. Reference lines follow the players, if not empty."""
+    headings, *lines = zip(*columns, strict=True)
+    made = table(None, headings, lines[:players], left=2)
+    if references := [line for line in lines[players:] if set(line[2:]) - {MISSING}]:
+        made.add_section()
+        for line in references:
+            made.add_row(*map(printable, line), style="dim")
+    return made
 
 
 def _name(row: Json) -> str:
@@ -105,13 +104,20 @@ def record(row: Json) -> str:
     return MISSING if row.get("wins") is None else f"{row['wins']}-{row['draws']}-{row['losses']}"
 
 
+def estimate_text(value: float | None, interval: Sequence[float] | None, digits: int) -> str:
+    """What is exact by definition gets no brackets, and nothing else is rounded to look exact."""
+    if interval is None or interval[0] == interval[1]:
+        return number(value, digits)
+    while digits < _MOST_DIGITS and number(interval[0], digits) == number(interval[1], digits):
+        digits += 1
+    return with_interval(value, interval, digits)
+
+
 def _estimate(heading: str, key: str, digits: int = 1, scale: int = 1) -> Column:
     def cell(row: Json) -> str:
         value, interval = row.get(key), row.get(f"{key}_ci")
         scaled = interval and [scale * bound for bound in interval]
-        # The oracle's own 100 is exact, and needs no brackets.
-        exact = scaled and scaled[0] == scaled[1]
-        return with_interval(value and scale * value, None if exact else scaled, digits)
+        return estimate_text(value and scale * value, scaled, digits)
 
     return heading, cell
 
