@@ -98,19 +98,23 @@ def _without_refused(wishes: Json, refusal: str) -> Json:
 
 
 def named_key(text: str, question: Question) -> str | None:
-    """The key that a reply's last line is, bare or described. A mention is not enough."""
+    """The key on a reply's first or last line. Neither a mention nor a list of keys is enough."""
     spoken = text.rpartition("</think>")[2].partition("<think>")[0]
     lines = [line.strip() for line in spoken.splitlines() if line.strip(_DECORATION)]
-    if not lines:
-        return None
-    spellings = [
-        *zip(question.keys, question.keys, strict=True),
-        *zip(option_lines(question), question.keys, strict=True),
-    ]
-    bare = _LEAD_IN.sub("", lines[-1].removeprefix("- ")).strip(_DECORATION)
+    keys = [_key_of_line(line, question) for line in lines]
+    if lines and _LEAD_IN.match(lines[-1]):
+        return keys[-1]
+    named = set(keys) - {None}
+    return (keys[0] or keys[-1]) if len(named) == 1 else None
+
+
+def _key_of_line(line: str, question: Question) -> str | None:
+    """The key that this line is, bare or with its description."""
+    spellings = [*zip([*question.keys, *option_lines(question)], question.keys * 2, strict=True)]
+    bare = _LEAD_IN.sub("", line.removeprefix("- ")).strip(_DECORATION)
     # The strictest reading first, since `bxc3` and `Bxc3` are two moves.
     for keys in (
-        {key for spelling, key in spellings if spelling == lines[-1]},
+        {key for spelling, key in spellings if spelling == line},
         {key for spelling, key in spellings if spelling.strip(_DECORATION) == bare},
         {key for spelling, key in spellings if spelling.strip(_DECORATION).lower() == bare.lower()},
     ):

@@ -60,6 +60,9 @@ class Checkpoint:
         elif (match := _HUB_ID.fullmatch(str(source))) and not os.path.exists(path):
             self.repository, self.revision = match["repository"], match["revision"]
             self.source = str(source)
+            # Far likelier a mistyped folder than a hub owner with the name of a folder here.
+            if not self.revision and path.parent.is_dir() and not self.on_disk():
+                raise InputError(f"there is no folder {source} (for a hub id, add @main)")
         else:
             raise InputError(f"{source} is neither a folder nor a hub id such as owner/name")
 

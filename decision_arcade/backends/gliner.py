@@ -1,5 +1,6 @@
 """GLiNER, through the `gliner2` package: one softmax classification over the options."""
 
+import json
 import logging
 from pathlib import Path
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from decision_arcade.backends.base import Reply, too_long
 from decision_arcade.backends.checkpoint import TOKENIZER_FILES, Layout
 from decision_arcade.backends.local import LocalBackend
+from decision_arcade.errors import BackendError
 from decision_arcade.game import Json, Question
 
 TASK = "choice"
@@ -42,6 +44,9 @@ class Gliner(LocalBackend):
     def open(self, folder: Path) -> Any:
         from gliner2 import AutoExtractor
 
+        # The package builds its encoder with `trust_remote_code=True`.
+        if "auto_map" in json.loads((folder / "encoder_config/config.json").read_bytes()):
+            raise BackendError(f"{self.spec} asks to run code of its own (auto_map): not loaded")
         logging.getLogger("transformers.configuration_utils").addFilter(_is_not_about_type)
         return AutoExtractor.from_pretrained(str(folder), map_location="cpu").eval()
 

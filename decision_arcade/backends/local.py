@@ -136,14 +136,14 @@ class LocalBackend(Backend):
 
     def describe(self) -> Json:
         checkpoint, folder = self.checkpoint, self._folder
-        distributions = metadata.packages_distributions().get(self.package, [])
+        installed = metadata.distributions(name=self.package)
         return {
             "family": self.family,
             "checkpoint": checkpoint.source if checkpoint else None,
             "revision": checkpoint.commit(folder) if checkpoint and folder else None,
             "precision": self._precision,
             "device": self.device if self._precision else None,
-            "packages": {name: metadata.version(name) for name in distributions},
+            "packages": {each.name: each.version for each in installed},
         }
 
     def fingerprint(self) -> str:

@@ -31,6 +31,9 @@ def said(text, chances=None, finish="stop"):
         ("<think>\nbxc3", None),
         ("Anything but O-O", None),
         ("O-O-O", None),
+        ("O-O\n\nIt makes the king safe.", "O-O"),
+        ("- bxc3\n- Bxc3\n- O-O", None),
+        ("- bxc3\n- O-O\nAnswer: bxc3", "bxc3"),
         ("", None),
     ],
 )

@@ -47,6 +47,7 @@ def test_a_fingerprint_is_the_content_and_a_retrained_folder_is_a_new_model(copy
     before, unloaded = player(spec), player(copy("b"))
     answer = before.ask(FIRE)
     assert before.fingerprint() == unloaded.fingerprint()
+    assert list(before.describe()["packages"]) == ["laya"]
     for name in "ab":
         shutil.copy(tiny("laya", seed=1) / "model.safetensors", tmp_path / name)
     after = player(spec)
@@ -75,6 +76,13 @@ def test_a_broken_checkpoint_fails_once_and_then_says_why(copy, opened, tmp_path
             player(spec).ask(FIRE)
     assert player(spec).unavailable().startswith("cannot load")
     assert opened == ["a"]
+
+
+def test_a_gliner_checkpoint_may_not_bring_code(tiny, tmp_path):
+    folder = shutil.copytree(tiny("gliner"), tmp_path / "gliner")
+    (folder / "encoder_config" / "config.json").write_text('{"auto_map": {"AutoModel": "m.M"}}')
+    with pytest.raises(BackendError, match="asks to run code of its own"):
+        player(f"gliner:{folder}").load()
 
 
 def test_loading_one_model_does_not_stall_another(copy, monkeypatch):

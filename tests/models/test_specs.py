@@ -44,6 +44,7 @@ def test_labels_and_specs(text, label, spec):
         ("x=all", "is a group"),
         ("laya:", "names no model"),
         ("laya:./missing", "neither a folder nor a hub id"),
+        ("laya:tests/tuned", "there is no folder tests/tuned"),
         ("bev:tests", "not a checkpoint of this family: no config.json"),
         ("py:missing.py:f", "cannot read missing.py"),
         ("py:mine.py", "should read py:FILE.py:NAME"),
