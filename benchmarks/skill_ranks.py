@@ -25,7 +25,7 @@ from decision_arcade.store.database import opened
 from decision_arcade.turn import Turn
 
 SPECS = ("random", "noisy:0.2", "noisy:0.4", "noisy:0.6", "noisy:0.8", "oracle", "fixed", "greedy")
-SEEDS = {"2048": 40, "drop7": 40, "chess": 8, "santorini": 8, "airlandsea": 8}
+SEEDS = {"2048": 40, "drop7": 40, "chess": 8, "santorini": 100, "airlandsea": 40}
 OTHER_SEEDS = 300
 DEPTHS = {"2048": (1, 3), "dino": (1, 2), "flappy": (2, 4), "chess": (1,), "santorini": (2,)}
 """In the other games a search by `step` would read what is hidden from a player."""

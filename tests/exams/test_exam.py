@@ -24,7 +24,8 @@ def test_a_reader_and_a_first_slot_picker_are_told_apart(store, tickets):
     assert (reader["findings"], reader["mistakes"]) == (["reliably better than chance"], [])
     assert picker["first_slot_rate"] == 1
     assert picker["skill_ci"][0] < 0 < picker["skill_ci"][1]
-    assert picker["stability"] == pytest.approx(1 / 3, abs=0.05)
+    # Two different orders of three options share their first one time in five.
+    assert picker["stability"] == pytest.approx(1 / 5, abs=0.03)
     assert "picks the first option 100% of the time (chance: 33%)" in picker["findings"]
     mistake = picker["mistakes"][0]
     row = json.loads(tickets.read_text().splitlines()[mistake["line"] - 1])
@@ -38,6 +39,13 @@ def test_one_order_gives_no_stability_and_the_same_skill_as_three(store, tickets
     )
     assert once["agreement"] is once["variance"] is once["stability"] is None
     assert once["skill"] == thrice["skill"]
+
+
+def test_no_shuffle_is_repeated_until_all_have_been_used(store, tickets):
+    model = Scripted("first", first)
+    sit(store, tickets, model, positions=1, orders=8)
+    assert len({question.keys for question in model.asked[:6]}) == 6
+    assert len(model.asked) == 8
 
 
 def test_invalid_replies_are_counted_and_graded_as_the_worst(store, tickets):

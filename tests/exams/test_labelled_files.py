@@ -21,7 +21,7 @@ MIXED = {
 
 
 def test_every_type_of_question_becomes_a_choice(write_rows):
-    team, urgent, anger = read_examples(write_rows([MIXED]))
+    anger, team, urgent = read_examples(write_rows([MIXED]))
     assert team.question.state == '{"subject": "Rechnung über 5 €"}'
     assert team.question.criteria == {"billing": "", "7": ""}
     assert team.target == {"billing": 0.75, "7": 0.25}

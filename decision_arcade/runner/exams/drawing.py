@@ -26,7 +26,9 @@ _PROBE_TURNS, _SMALL_GAME_REPEATS = 600, 0.2
 _CENSUS_GAMES, _CENSUS_POSITIONS = 1000, 10_000
 _FIXED_KEY_EARNS, _LEAST_WEIGHT, _BALANCING_ROUNDS = 0.1, 0.1, 100
 
-_RANDOM, _GREEDY, _ORACLE = (baseline(spec).choose for spec in ("random", "greedy", "oracle"))
+_RANDOM, _FIXED, _GREEDY, _ORACLE = (
+    baseline(spec).choose for spec in ("random", "fixed", "greedy", "oracle")
+)
 
 Style = tuple[Callable[[Turn], str], float]
 """A guide, and how often it is followed rather than a random key."""
@@ -36,6 +38,10 @@ def styles_of(game: AnyGame, expert: Callable[[Turn], str] = _ORACLE) -> list[St
     """Weak, middling and strong."""
     middling = (_GREEDY, 0.85) if game.defines("greedy") else (expert, 0.5)
     return [(_RANDOM, 0.0), middling, (expert, 0.95)]
+
+
+_HABITUAL: Style = (_FIXED, 0.9)
+"""Weak models often repeat one key, and that leads to positions that no other play reaches."""
 
 
 def _anything_safe(turn: Turn) -> str:
@@ -50,7 +56,7 @@ def _play(
 ) -> tuple[list[Turn], tuple[str, ...]]:
     """The turns with a choice, and all the moves, of one game. Each seat draws its style."""
     match = Match(game, Conditions.of(game, control), EXAM_SEEDS[index])
-    luck, styles = game.luck(match.seed), styles or styles_of(game)
+    luck, styles = game.luck(match.seed), styles or [*styles_of(game), _HABITUAL]
     seats = [styles[luck.below(len(styles), "suite:style", seat)] for seat in range(game.seats)]
     turns = []
     while not match.over and len(match.actions) < _LONGEST_GAME:

@@ -104,7 +104,7 @@ def _examples_in(parsed: Any, line: int) -> Iterator[Example]:
     if not gold and not expected:
         raise InputError("no question has a label in 'expected' or 'gold'")
     group = _text(row.get("group", "")).strip()
-    for name in (name for name in questions if name in gold or name in expected):
+    for name in sorted({*gold, *expected}):
         try:
             fields = _fields(questions[name], "it")
             kind = _required_text(fields, "type").strip().lower()
@@ -148,7 +148,9 @@ def _options(kind: str, fields: Json) -> tuple[Option, ...]:
         raise InputError("'criteria' is empty")
     if len(dict(pairs)) < len(pairs):
         raise InputError("'criteria' repeats a label")
-    return tuple(Option(key, "" if text is None else _text(text)) for key, text in pairs)
+    options = [Option(key, "" if text is None else _text(text)) for key, text in pairs]
+    # JSON objects have no order, so a shuffle must not depend on the one in the file.
+    return tuple(options if kind == "score" else sorted(options))
 
 
 def _key_named(label: Any, keys: Iterable[str], what: str) -> str:

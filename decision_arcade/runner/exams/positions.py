@@ -1,8 +1,10 @@
 """What an exam asks: positions with known values, in groups that are independent of each other."""
 
+import itertools
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from hashlib import sha256
+from math import factorial
 from typing import Any, NamedTuple
 
 from decision_arcade.game import AnyGame, Control, Json
@@ -114,11 +116,24 @@ class Suite(ABC):
     def turn(self, position: Position, order: int = 0, salt: int = 0) -> Turn:
         """A `salt` gives the turn other luck, and leaves the position as it is."""
         seed, keys = position.seed + salt * EXAM_SEEDS.stop, tuple(position.values)
+        plain = Turn(self.game, position.state, self.control, seed, position.step, keys)
         turn = _ValuedTurn(
-            self.game, position.state, self.control, seed, position.step, keys, order
+            *(next(itertools.islice(_reshuffled(plain), order, None)) if order else plain)
         )
         turn.known = position.values
         return turn
+
+
+def _reshuffled(turn: Turn) -> Iterator[Turn]:
+    """The turn in one shuffle after another, repeating none until all have been used."""
+    used: set[tuple[str, ...]] = set()
+    for order in itertools.count():
+        again = turn._replace(order=order)
+        if (shown := tuple(again.shuffled_keys())) not in used:
+            yield again
+            used.add(shown)
+            if len(used) == factorial(len(shown)):
+                used.clear()
 
 
 def bounds_of(groups: Iterable[tuple[float, Group]]) -> Bounds:

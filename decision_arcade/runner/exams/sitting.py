@@ -84,7 +84,7 @@ class Candidate:
         if isinstance(self.player, Baseline):
             # Fresh draws for each seed and order; a model's shuffle stays the one `ask` shows.
             salt = 1 + self._seed * MAX_ORDERS + order
-            return Reply(self.player.answer(suite.turn(position, order, salt)))
+            return Reply(self.player.answer(suite.turn(position, salt=salt)))
         move = decide(self.player, suite.turn(position, order))
         trace = Trace.of(run_id, move)
         if move.answer:
