@@ -3,27 +3,32 @@
 import json
 import sqlite3
 from collections.abc import Iterator
-from typing import NamedTuple
+from itertools import islice
+from typing import Annotated
+
+from pydantic import BaseModel, Field
 
 from decision_arcade.game import Json
 from decision_arcade.store import trace_index
 from decision_arcade.store.database import Store
 
 _LAST_ID = 2**62
+_Text = Annotated[str, Field(max_length=1000)]
+_Id = Annotated[int, Field(ge=0, le=_LAST_ID)]
 
 
-class Filter(NamedTuple):
-    game: str = ""
-    model: str = ""
-    run_id: str = ""
-    game_id: str = ""
+class Filter(BaseModel):
+    game: _Text = ""
+    model: _Text = ""
+    run_id: _Text = ""
+    game_id: _Text = ""
     """Any part of the id."""
-    q: str = ""
+    q: _Text = ""
     """Text within one line of the request or the reply. Of several lines, each must be there."""
     errors: bool = False
     blunders: bool = False
-    before: int = _LAST_ID
-    after: int = 0
+    before: _Id = _LAST_ID
+    after: _Id = 0
 
 
 class _Search:
@@ -31,7 +36,7 @@ class _Search:
         self._db = db
         self._wanted = wanted
         self._needles = [*filter(None, map(trace_index.searchable, wanted.q.split("\n")))]
-        self._values = {**wanted._asdict(), "game_id": wanted.game_id.strip().lower()}
+        self._values = {**wanted.model_dump(), "game_id": wanted.game_id.strip().lower()}
         self._open = trace_index.open_block(db)
         tests = {name: f"{name} = :{name}" for name in ("game", "model", "run_id")}
         tests["game_id"] = "instr(game_id, :game_id)"
@@ -86,7 +91,7 @@ def find(store: Store, wanted: Filter, limit: int) -> list[Json]:
     """Each trace has `replayable`: whether its episode is saved."""
     with store.reading() as db:
         db.execute("BEGIN")
-        ids = [found for _, found in zip(range(limit), _Search(db, wanted).ids(), strict=False)]
+        ids = list(islice(_Search(db, wanted).ids(), limit))
         rows = db.execute(
             "SELECT *, EXISTS (SELECT 1 FROM episodes WHERE episodes.id = game_id) AS replayable "
             "FROM traces WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id DESC",

@@ -13,8 +13,6 @@ MAX_PLIES = 100_000
 AnyCase = BeforeValidator(lambda text: text.strip().lower() if isinstance(text, str) else text)
 Name = Annotated[str, Field(max_length=1000)]
 Seed = Annotated[int, Field(ge=0, le=MAX_SEED)]
-Index = Annotated[int, Field(ge=0, lt=2**62)]
-"""A place in a list or a table; SQLite takes nothing past 64 bits."""
 
 
 class ConditionsForm(Form):

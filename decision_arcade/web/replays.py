@@ -18,7 +18,6 @@ from decision_arcade.store import episodes, same_seed, trace_search
 from decision_arcade.store.database import Store
 from decision_arcade.turn import Answer
 from decision_arcade.web import views
-from decision_arcade.web.forms import Index
 from decision_arcade.web.messages import Form, Request, Response, Routes
 from decision_arcade.web.pages import renderer_url
 
@@ -27,7 +26,7 @@ _REELS_KEPT = 6
 
 
 class _Page(Form):
-    start: Index = 0
+    start: Annotated[int, Field(ge=0)] = 0
     count: Annotated[int, Field(ge=1, le=MAX_FRAMES)] = 200
 
 
