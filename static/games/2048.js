@@ -51,7 +51,7 @@ function arrow({ key, probability }, chosen) {
   const transform = `rotate(${TURNS[key]} ${SIZE / 2} ${SIZE / 2}) ${at(SIZE / 2, 3)}`;
   return svg("path", {
     d: "M0 0 22 22H-22Z",
-    transform: `${transform} scale(${0.45 + probability})`,
+    transform: `${transform} scale(${0.45 + (probability ?? 1)})`,
     fill: key === chosen ? colour.ink : colour.muted,
     stroke: "#fff",
     "stroke-width": 2,
@@ -70,7 +70,7 @@ export function mount(root, play) {
   onSwipe(root, play);
 
   return ({ state, before, changed, options, chosen, ms }) => {
-    fill(arrows, options.filter((each) => each.probability).map((each) => arrow(each, chosen)));
+    fill(arrows, options.filter((each) => each.probability || each.key === chosen).map((each) => arrow(each, chosen)));
     if (!changed) return;
     const values = state.board.flat();
     if (ms && state.last && before?.moves === state.moves - 1) {

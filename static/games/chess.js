@@ -112,7 +112,7 @@ export function mount(root, play) {
     const moves = offered();
     const marked = playable ? moves.filter((move) => move.from === selected) : moves;
     const likeliest = moves
-      .filter((move) => move.probability)
+      .filter((move) => move.probability || move.key === chosen)
       .sort((a, b) => (b.key === chosen) - (a.key === chosen) || b.probability - a.probability)
       .slice(0, ARROWS);
     fill(
@@ -128,7 +128,7 @@ export function mount(root, play) {
         on(move.to, destination(move)),
       ),
       likeliest.reverse().map((move) =>
-        arrow(centre(move.from), centre(move.to), move.probability, move.key === chosen),
+        arrow(centre(move.from), centre(move.to), move.probability ?? 0.5, move.key === chosen),
       ),
     );
     const target = (name) =>

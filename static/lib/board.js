@@ -23,7 +23,11 @@ export class Board {
   /** Draws a snapshot, frame or live card. The same `state` object again changes only the marks. */
   show({ state, text }, { ms = 0, ...view } = {}) {
     this.element.classList.toggle("playable", Boolean(view.playable));
-    if (!this.#draw) return void fill(this.element, h("pre", {}, text));
+    if (!this.#draw) {
+      // A finished game has no text, so the last one stays.
+      fill(this.element, h("pre", {}, text ?? (this.element.textContent || "The game is over.")));
+      return;
+    }
     const changed = state !== this.#state;
     if (changed) [this.#before, this.#state] = [this.#state, state];
     const defaults = { options: [], chosen: null, played: null, playable: false, side: 0 };

@@ -54,7 +54,7 @@ function badges({ answer, grade, forced, lag, fate }) {
     answer?.invalid && badge("invalid reply", "bad", `${answer.invalid}. A random option was played.`),
     heats && badge(count(heats.length, "heat"), "plain", "The options did not all fit the model, so groups met in a final."),
     lag > 0 && badge(`${count(lag, "tick")} late, ${fate}`, fate === "applied" ? "plain" : "bad"),
-    answer?.cached ? badge("cached") : known(answer?.ms) && badge(duration(answer.ms)),
+    answer?.cached ? badge("cached") : answer?.ms > 0 && badge(duration(answer.ms)),
   ];
 }
 

@@ -1,7 +1,7 @@
 // Tables. A column is `{title, cell(row), left, wide}`; one that is empty in every row is left out.
 
-import { badge } from "./controls.js";
-import { h } from "./dom.js";
+import { badge, button } from "./controls.js";
+import { fill, h } from "./dom.js";
 import { count, figure, known, MISSING, number } from "./format.js";
 import { explained } from "./measures.js";
 import { tip } from "./tips.js";
@@ -134,11 +134,13 @@ export function matrix(ranked, pairs, wrap = (text) => text) {
 
 /** Shows the first `size` rows, and more on request. `draw(rows)` makes the table. */
 export function paged(rows, size, draw) {
-  const element = h("div");
+  const shown = h("div");
+  const more = button(`Show more of ${number(rows.length)}`, () => show((size *= 4)), "button.quiet");
+  const footer = h("div.padded", {}, more);
   function show(amount) {
-    const more = h("button.quiet", { type: "button", onclick: () => show(amount * 4) }, `Show more of ${number(rows.length)}`);
-    element.replaceChildren(draw(rows.slice(0, amount)), ...(amount < rows.length ? [h("div.padded", {}, more)] : []));
+    fill(shown, draw(rows.slice(0, amount)));
+    footer.hidden = amount >= rows.length;
   }
   show(size);
-  return element;
+  return [shown, footer];
 }

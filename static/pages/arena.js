@@ -37,6 +37,7 @@ function lineUp(game, labels) {
 class Arena {
   #progress = h("div.progress", { role: "status" });
   #problem = h("div.stack");
+  #outage = h("div.stack");
   #notes = h("div.stack");
   #roster = h("div");
   #thisRun = h("div.stack");
@@ -50,23 +51,26 @@ class Arena {
 
   constructor(game, models, renderer, live) {
     Object.assign(this, { game, models, cards: new Cards(game, renderer) });
+    // A page opened on a running arena takes over its settings.
+    const playing = live?.status === "running" ? live : null;
+    const { control = "hinted", clock = "wait" } = playing?.params.contests[0] ?? {};
     const given = params();
-    const usual = live?.cards.length ? live.cards.flatMap((card) => card.players) : [...USUAL, models.find((each) => each.default)?.id];
+    const usual = live?.params.players ?? [...USUAL, models.find((each) => each.default)?.id];
     // A link alone never ticks a paid model.
     const wanted = given.players?.split(",") ?? usual;
     this.ticked = new Set(models.filter((each) => each.available && !each.paid && wanted.includes(each.id)).map((each) => each.id));
     this.settings = {
       count: Number(given.count ?? 3),
       seed: Number(given.seed ?? 0),
-      control: oneOf("control", CONTROLS, "hinted"),
-      clock: (game.tick_seconds && given.clock) || "wait",
-      pace_ms: Number(oneOf("pace_ms", Object.keys(PACES), 180)),
+      control: oneOf("control", CONTROLS, control),
+      clock: (game.tick_seconds && given.clock) || clock,
+      pace_ms: Number(oneOf("pace_ms", Object.keys(PACES), playing?.pace_ms in PACES ? playing.pace_ms : 180)),
     };
     this.#drawRoster();
     this.#change({});
     this.#show(live);
     if (!live?.cards.length) this.#preview();
-    poll(WATCH_MS, () => this.#watch(), (error) => fill(this.#problem, failure(error)));
+    poll(WATCH_MS, () => this.#watch(), (error) => fill(this.#outage, failure(error)));
   }
 
   get #running() {
@@ -96,7 +100,7 @@ class Arena {
       h("div.toolbar.end", {}, this.#stop, this.#start),
     );
     const setUp = h("section.card", {}, this.#roster, toolbar, this.#progress);
-    return [setUp, this.#problem, this.#notes, this.cards.element, this.#thisRun, this.#allTime];
+    return [setUp, this.#problem, this.#outage, this.#notes, this.cards.element, this.#thisRun, this.#allTime];
   }
 
   #drawRoster() {
@@ -149,7 +153,7 @@ class Arena {
     if (!this.#running && performance.now() - this.#polled < IDLE_MS) return;
     const wasLoading = String(this.live?.loading ?? "");
     const live = await get(`/api/${this.game.id}/arena`);
-    if (this.#problem.textContent.includes("not answering")) fill(this.#problem);
+    fill(this.#outage);
     this.#show(live);
     if (String(live?.loading ?? "") === wasLoading) return;
     this.models = await get(`/api/${this.game.id}/models`);
@@ -157,9 +161,8 @@ class Arena {
   }
 
   #show(live) {
-    const elapsed = performance.now() - this.#polled;
     const moving = this.#running || live?.status === "running" || live?.run_id !== this.live?.run_id;
-    this.#polled += elapsed;
+    this.#polled = performance.now();
     this.live = live;
     this.#start.disabled = this.#running || !this.ticked.size;
     this.#stop.disabled = !this.#running;
@@ -185,7 +188,7 @@ class Arena {
   #showTables() {
     const { live } = this;
     const stamp = [live?.run_id, live?.status, live?.stage, live?.done].join();
-    const reading = this.#thisRun.querySelector("[open]");
+    const reading = [this.#thisRun, this.#allTime].some((part) => part.querySelector("[open], :focus-visible"));
     const tooSoon = this.#running && (reading || performance.now() - this.#tabled.at < TABLES_MS);
     if (stamp === this.#tabled.stamp || tooSoon) return;
     this.#tabled = { stamp, at: performance.now() };

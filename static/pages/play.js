@@ -9,6 +9,7 @@ import {
 import { fill, h } from "../lib/dom.js";
 import { gameNotes, manual } from "../lib/game-notes.js";
 import { oneOf, params, setParams } from "../lib/url.js";
+import { listenForKeys, watchBrowsing } from "./play/keyboard.js";
 import { Screen } from "./play/screen.js";
 import { HUMAN, Table } from "./play/table.js";
 
@@ -20,23 +21,6 @@ function playerChoices(models) {
   };
   const choices = models.map((each) => ({ value: each.id, text: text(each), disabled: !each.available }));
   return [{ value: HUMAN, text: "You" }, ...choices.sort((a, b) => a.disabled - b.disabled)];
-}
-
-function listenForKeys(keys, currentTable) {
-  const keyOf = (event) => keys[event.key] ?? keys[event.key.toLowerCase()];
-  addEventListener("keydown", (event) => {
-    const table = currentTable();
-    const typing = event.target.matches("input, select");
-    const pressing = event.key === " " && event.target.matches("button, summary");
-    const modified = event.ctrlKey || event.metaKey || event.altKey;
-    if (!table?.seated || !keyOf(event) || typing || pressing || modified) return;
-    event.preventDefault();
-    table.held = keyOf(event);
-    table.wish(table.held);
-  });
-  const release = () => currentTable() && (currentTable().held = null);
-  addEventListener("keyup", release);
-  addEventListener("blur", release);
 }
 
 export async function render({ game }) {
@@ -51,11 +35,12 @@ export async function render({ game }) {
   };
   let table, speed;
   let deals = 0;
+  const browsing = watchBrowsing();
 
   function run(running) {
     setParams({ auto: running && !table?.seated ? 1 : null });
     table?.run(running);
-    if (running && table?.seated) screen.board.element.focus({ preventScroll: true });
+    if (running && table?.seated) screen.focus();
   }
 
   const toggle = button("Auto-play", () => run(!table?.running));
@@ -94,26 +79,27 @@ export async function render({ game }) {
   function change(changes) {
     setParams({ ...Object.assign(settings, changes), auto: null });
     deal(false).catch((error) => screen.failed(error));
+    // Otherwise a person's first arrow key would change the setting again.
+    if (seats.some((seat) => settings[seat] === HUMAN) && !browsing()) screen.focus();
   }
 
-  const seed = seedInput(settings.seed, (value) => change({ seed: value }));
   const pickers = seats.map((seat, index) => {
     const picker = select(seat, playerChoices(models), settings[seat], (value) => change({ [seat]: value }));
     return field(game.seats === 1 ? "Player" : game.seat_names[index], picker);
   });
-  const takeSeat = button("Play it yourself", () => {
+  function takeSeat() {
     pickers[0].control.value = HUMAN;
     change({ [seats[0]]: HUMAN });
-    screen.board.element.focus({ preventScroll: true });
-  }, "button.quiet.end");
+    screen.focus();
+  }
   const toolbar = h(
     "div.toolbar",
     {},
     pickers,
     controlPicker(settings.control, (control) => change({ control })),
-    field("Seed", seed),
+    field("Seed", seedInput(settings.seed, (seed) => change({ seed }))),
     clockPicker(game, settings.clock, (clock) => change({ clock })),
-    takeSeat,
+    button("Play it yourself", takeSeat, "button.quiet"),
   );
 
   listenForKeys(renderer.keys ?? {}, () => table);

@@ -2,13 +2,12 @@
 
 import { get, link } from "../lib/api.js";
 import { rendererOf } from "../lib/board.js";
-import { badge, button, field, heading, select, speedPicker } from "../lib/controls.js";
+import { button, card, field, heading, select, speedPicker } from "../lib/controls.js";
 import { playerName } from "../lib/decision.js";
 import { fill, h, sleep } from "../lib/dom.js";
 import { number, result } from "../lib/format.js";
 import { failure, loaded } from "../lib/states.js";
 import { params, setParams } from "../lib/url.js";
-import { conditionBadges } from "../reports/benchmark.js";
 import { Reel } from "./replay/reel.js";
 import { lossStrip, slider } from "./replay/scrubber.js";
 
@@ -72,13 +71,13 @@ class Projector {
   }
 
   element() {
-    const toBlunder = (text, find) => {
-      const control = button(text, () => this.jump(find() ?? this.step), "button.quiet");
-      return Object.assign(control, { disabled: true });
+    const toBlunder = (text, title, find) => {
+      const onclick = () => this.jump(find() ?? this.step);
+      return h("button.quiet", { type: "button", "aria-label": title, disabled: true, onclick }, text);
     };
     const seekers = [
-      toBlunder("Last blunder", () => this.blunders.findLast((step) => step < this.step)),
-      toBlunder("Next blunder", () => this.blunders.find((step) => step > this.step)),
+      toBlunder("‹", "Previous blunder", () => this.blunders.findLast((step) => step < this.step)),
+      toBlunder("›", "Next blunder", () => this.blunders.find((step) => step > this.step)),
     ];
     const strips = this.reels.map((reel) =>
       loaded(async () => {
@@ -94,11 +93,10 @@ class Projector {
       this.#toggle,
       button("Back", () => this.jump(this.step - 1), "button.quiet"),
       button("Step", () => this.jump(this.step + 1, 200), "button.quiet"),
-      seekers,
-      this.#counter,
       speedPicker((speed) => (this.speed = speed)),
     );
-    return h("section.card", {}, this.#problem, h("div.scrubber", {}, strips, this.slider), transport);
+    const blunders = ["Blunders", seekers];
+    return card(["Step ", this.#counter], blunders, this.#problem, h("div.scrubber", {}, strips, this.slider), transport);
   }
 }
 
@@ -118,7 +116,6 @@ function toolbar(game, episode, other) {
     "div.toolbar",
     {},
     field("Beside it, on this seed", picker),
-    h("span.end"),
     links.map(([text, href]) => h("a.button.quiet", { href }, text)),
   );
 }
@@ -135,7 +132,12 @@ export async function render({ games, id }) {
   const projector = new Projector(game, reels);
   const controls = projector.element();
   await projector.jump(Math.trunc(params().step) || 0);
-  const parts = other ? reels.map((reel) => h("div.stack", {}, reel.cabinet, reel.details)) : [reels[0].cabinet, reels[0].details];
-  const about = h("span.aside", {}, badge(`seed ${episode.seed}`), conditionBadges(episode));
-  return [heading("Replay", game.title, about), toolbar(game, episode, other), controls, h("div.stage", {}, parts)];
+  setParams({ game: game.id });
+  const [cabinets, details] = ["cabinet", "details"].map((part) => reels.map((reel) => reel[part]));
+  const stage = other
+    ? [h("div.pair", {}, cabinets), controls, h("div.stage", {}, details)]
+    : h("div.stage", {}, cabinets, h("div.stack", {}, controls, details));
+  const clock = episode.clock !== "wait" && `clock ${episode.clock}`;
+  const about = ["Replay", `seed ${episode.seed}`, episode.control, clock].filter(Boolean);
+  return [heading(about.join(" · "), game.title, toolbar(game, episode, other)), stage];
 }

@@ -109,6 +109,10 @@ export class Screen {
     if (table.seated) this.#offer(table).catch((error) => this.failed(error));
   }
 
+  focus() {
+    this.board.element.focus({ preventScroll: true });
+  }
+
   failed(error) {
     fill(this.#ending, failure(error));
   }

@@ -114,9 +114,10 @@ export class Table {
     if (weighs) await sleep(beat * WEIGHING);
     if (this.#closed) return;
     this.snapshot = after;
-    this.view.moved(this, move, weighs ? beat * (1 - WEIGHING) : beat);
+    const ms = weighs ? beat * (1 - WEIGHING) : beat * (1 + move.lag);
+    this.view.moved(this, move, ms);
     if (this.running && !byHand && !(weighs && this.personToMove)) {
-      await sleep(weighs ? beat * (1 - WEIGHING) : beat - (performance.now() - started));
+      await sleep(weighs ? ms : ms - (performance.now() - started));
     }
   }
 }
