@@ -17,9 +17,11 @@ INSTRUCTIONS = (
     "Choose the best move in 2048. Equal tiles merge. Keep the largest tile in a corner, "
     "with the next largest in order along its edge."
 )
-LOSS_CAP = 1024
-"""The loss of expected points at which an option's value reaches 0."""
-ORACLE_VERSION = 0
+LATE_FROM = 768
+"""The sum of tiles from which the oracle's late net judges."""
+LOSS_CAPS = {"early": 512, "late": 16_384}
+"""The loss at which an option's value reaches 0: about four times each net's median stake."""
+ORACLE_VERSION = 2
 """Raised with each change to the oracle's weights or scale."""
 
 _LARGEST_TYPED = 131_072
@@ -193,13 +195,14 @@ class Game2048(Game[State]):
         return max(keys, key=merit)
 
     def values(self, state: State, keys: Sequence[str]) -> Mapping[str, float]:
-        """1 minus the expected points lost against the best of `keys`, as a share of `LOSS_CAP`."""
+        """1 minus the expected points lost against the best of `keys`, as a share of the cap."""
         from decision_arcade.oracles.ntuple2048 import expected_points
 
         slides = [state.slides[key] for key in keys]
-        to_come = expected_points([slid for slid, _ in slides])
+        stage = "early" if sum(map(TILES.__getitem__, state.board)) < LATE_FROM else "late"
+        to_come = expected_points([slid for slid, _ in slides], stage)
         worths = [points + more for (_, points), more in zip(slides, to_come, strict=True)]
-        return capped_loss_values(keys, worths, LOSS_CAP)
+        return capped_loss_values(keys, worths, LOSS_CAPS[stage])
 
     def oracle_id(self) -> str:
         return f"{super().oracle_id()}-ntuple-{ORACLE_VERSION}"

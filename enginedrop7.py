@@ -20,7 +20,7 @@ MAX_MOVES = 2000
 TAPE_LENGTHS = {"discs": MAX_MOVES, "hidden": SIZE * (1 + MAX_MOVES // MOVES_PER_RISE)}
 LOSS_CAP = 16_384
 """The loss of expected points at which an option's value reaches 0."""
-ORACLE_VERSION = 1
+ORACLE_VERSION = 2
 """Raised with each change to the oracle's search, weights or scale."""
 
 _MASK = bytes(disc if disc < LAYER else disc // LAYER * LAYER + UNKNOWN for disc in range(256))

@@ -1,13 +1,12 @@
-"""Learns the 2048 oracle's weights by self-play: `python scripts/train_2048.py`.
+"""Learns one of the 2048 oracle's nets by self-play: `python scripts/train_2048.py early|late`.
 
 Temporal-difference learning on afterstates, with a step size for each weight (temporal coherence).
-The oracle grades weak players too, so half the games open with random moves, which show the net
-the untidy boards that such players reach.
 """
 
 import argparse
 from pathlib import Path
 from time import process_time
+from typing import cast
 
 import numpy as np
 from numba import njit
@@ -18,9 +17,13 @@ from decision_arcade.oracles.ntuple2048 import CELLS, LEVELS, OFFSETS
 
 Cells = NDArray[np.int64]
 Table = NDArray[np.float32]
+Worths = NDArray[np.float64]
 WEIGHT, ERROR, ABSOLUTE_ERROR = range(3)
 MOVES_PER_ROUND = 10_000_000
+ROUNDS = {"early": 3, "late": 22}
 LONGEST_RANDOM_OPENING = 150
+SLIP_RATE = 0.5
+"""The share of random moves in the games that the early net foresees."""
 
 _GRID = np.arange(16).reshape(4, 4)
 LINES = np.array([_GRID, _GRID[:, ::-1], _GRID.T, _GRID.T[:, ::-1]])
@@ -83,33 +86,60 @@ def learn(table: Table, indexes: Cells, error: float) -> None:
 
 
 @njit  # type: ignore[untyped-decorator]
-def play(table: Table, rng: np.random.Generator, random_moves: int) -> tuple[int, int]:
-    """Plays one game, learns from it last move first, and returns its score and length."""
-    board = np.zeros(16, np.int64)
-    afters = np.zeros((4, 16), np.int64)
+def survey(board: Cells, table: Table, afters: Cells, indexes: Cells) -> tuple[Cells, Worths]:
+    """Each direction's points (-1 if illegal) and worth. Its board goes to `afters`."""
+    points, worths = np.empty(4, np.int64), np.full(4, -np.inf)
+    for direction in range(4):
+        points[direction] = slide(board, direction, afters[direction])
+        if points[direction] >= 0:
+            worths[direction] = points[direction] + read(afters[direction], table, indexes)
+    return points, worths
+
+
+@njit  # type: ignore[untyped-decorator]
+def random_move(points: Cells, rng: np.random.Generator) -> int:
+    return int(np.argmax(np.array([rng.random() if gain >= 0 else -1 for gain in points])))
+
+
+@njit  # type: ignore[untyped-decorator]
+def play_early(table: Table, rng: np.random.Generator) -> tuple[int, int]:
+    """Plays one game with slips, learning after each move. Returns its score and length."""
+    board, afters = np.zeros(16, np.int64), np.zeros((4, 16), np.int64)
+    indexes = np.zeros(len(CELLS), np.int64)
+    spawn(board, rng)
+    score = moves = 0
+    while True:
+        previous = board.copy()
+        spawn(board, rng)
+        points, worths = survey(board, table, afters, indexes)
+        legal = worths[points >= 0]
+        target = SLIP_RATE * legal.mean() + (1 - SLIP_RATE) * legal.max() if len(legal) else 0.0
+        learn(table, indexes, target - read(previous, table, indexes))
+        if not len(legal):
+            return score, moves
+        move = random_move(points, rng) if rng.random() < SLIP_RATE else worths.argmax()
+        board[:] = afters[move]
+        score, moves = score + points[move], moves + 1
+
+
+@njit  # type: ignore[untyped-decorator]
+def play_late(table: Table, rng: np.random.Generator, random_moves: int) -> tuple[int, int]:
+    """Plays its best after a random opening, then learns from the game, last move first."""
+    board, afters = np.zeros(16, np.int64), np.zeros((4, 16), np.int64)
     indexes = np.zeros(len(CELLS), np.int64)
     spawn(board, rng)
     score = 0
     history = []
     while True:
         spawn(board, rng)
-        best, best_points, best_worth = -1, 0, -np.inf
-        for direction in range(4):
-            points = slide(board, direction, afters[direction])
-            if points < 0:
-                continue
-            if random_moves > 0:
-                worth = rng.random()
-            else:
-                worth = points + read(afters[direction], table, indexes)
-            if worth > best_worth:
-                best, best_points, best_worth = direction, points, worth
-        if best < 0:
+        gains, worths = survey(board, table, afters, indexes)
+        if gains.max() < 0:
             break
-        board[:] = afters[best]
-        score, random_moves = score + best_points, random_moves - 1
+        move = random_move(gains, rng) if random_moves > 0 else worths.argmax()
+        board[:] = afters[move]
+        score, random_moves = score + gains[move], random_moves - 1
         if random_moves <= 0:
-            history.append((board.copy(), best_points))
+            history.append((board.copy(), gains[move]))
 
     target = 0.0
     for after, points in history[::-1]:
@@ -120,29 +150,33 @@ def play(table: Table, rng: np.random.Generator, random_moves: int) -> tuple[int
     return score, len(history)
 
 
-def save(table: Table, path: Path) -> None:
-    units = np.rint(table[:, WEIGHT] / net.POINTS_PER_UNIT)
-    np.savez_compressed(path, weights=units.clip(-(2**15), 2**15 - 1).astype(np.int16))
+def play(stage: str, table: Table, rng: np.random.Generator) -> tuple[int, int]:
+    if stage == "early":
+        return cast(tuple[int, int], play_early(table, rng))
+    # Half the games open with random moves, which show the net untidy boards.
+    random_moves = max(0, rng.integers(-LONGEST_RANDOM_OPENING, LONGEST_RANDOM_OPENING))
+    return cast(tuple[int, int], play_late(table, rng, int(random_moves)))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=36, help="of ten million moves each")
+    parser.add_argument("stage", choices=ROUNDS)
+    parser.add_argument("--rounds", type=int, help="of ten million moves each")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--out", type=Path, default=net.WEIGHTS_FILE)
+    parser.add_argument("--out", type=Path, help="in place of the shipped weights")
     args = parser.parse_args()
 
     rng = np.random.default_rng(args.seed)
     table = np.zeros((len(net.GROUPS) * net.TABLE_SIZE, 3), np.float32)
-    for number in range(1, args.rounds + 1):
+    for number in range(1, (args.rounds or ROUNDS[args.stage]) + 1):
         moves, scores = 0, []
         while moves < MOVES_PER_ROUND:
-            random_moves = max(0, rng.integers(-LONGEST_RANDOM_OPENING, LONGEST_RANDOM_OPENING))
-            score, length = play(table, rng, int(random_moves))
+            score, length = play(args.stage, table, rng)
             moves += length
-            if not random_moves:
-                scores.append(score)
-        save(table, args.out)
+            scores.append(score)
+        units = np.rint(table[:, WEIGHT] / net.POINTS_PER_UNIT[args.stage])
+        weights = units.clip(-(2**15), 2**15 - 1).astype(np.int16)
+        np.savez_compressed(args.out or net.weights_file(args.stage), weights=weights)
         print(f"round {number}: mean {np.mean(scores):,.0f}, {process_time():.0f} s", flush=True)
 
 

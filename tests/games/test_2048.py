@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from decision_arcade import catalog
 from decision_arcade.errors import InputError
-from decision_arcade.oracles.ntuple2048 import WEIGHTS_FILE
+from decision_arcade.oracles.ntuple2048 import weights_file
 
 GAME = catalog.game("2048")
 EMPTY = "0 0 0 0"
@@ -150,7 +150,7 @@ def test_the_oracle_plays_far_beyond_greedy():
             state = GAME.step(state, max(keys, key=GAME.values(state, keys).get))
         scores += GAME.outcome(state).scores
     assert sum(scores) / 5 > 50_000
-    assert WEIGHTS_FILE.stat().st_size < 3_000_000
+    assert sum(weights_file(stage).stat().st_size for stage in ("early", "late")) < 3_000_000
 
 
 @pytest.mark.parametrize(
