@@ -52,7 +52,7 @@ def print_table(
 
     console.print(printable(f"\n{title}"), style="bold")
     roomy = console.options.update_width(10 * console.width)
-    while left:
+    while left and rows:
         for count in range(len(left), 0, -1):
             part = _laid_out(names + left[:count], len(rows))
             if console.measure(part, options=roomy).maximum <= console.width:
@@ -145,7 +145,7 @@ def _latency(row: Json) -> str:
 
 def _columns(about: Json, rows: Sequence[Json]) -> list[Column]:
     own = [_stat(heading, key) for key, heading in about["columns"].items()]
-    largest = max(abs(row["mean"] or 0) for row in rows)
+    largest = max((abs(row["mean"] or 0) for row in rows), default=0)
     leading: list[Column] = [("games", lambda row: f"{row['n']:,}")]
     if about["ranked_by"] == "win_rate":
         leading += [_estimate("win rate %", "win_rate", 0, 100), *own]
@@ -185,10 +185,7 @@ def _show_game(console: Console, document: Json, about: Json) -> None:
         [row for row in document[part] if row["game"] == about["game"]]
         for part in ("results", "references", "skipped")
     )
-    if rows:
-        print_table(console, _title(about), rows, _columns(about, rows + references), references)
-    else:
-        console.print(printable(f"\n{_title(about)}"), style="bold")
+    print_table(console, _title(about), rows, _columns(about, rows + references), references)
     if about["ranked_by"] == "round-robin" and about["matrix"]:
         _show_matrix(console, [row["player"] for row in rows if row["rank"]], about["matrix"])
     skips = [f"{skip['player']} was skipped: {skip['reason']}" for skip in skipped]

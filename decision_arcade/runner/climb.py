@@ -43,6 +43,7 @@ def climb(
 ) -> Json:
     """Brings `players` up to `count` seeds of each game, and returns the saved ladder."""
     watcher, stop = watcher or Watcher(), stop or Stop()
+    asked_for = {player.label for player in players}
     players = _with_anchor(players)
     plan = make_plan(games, players, count=count, control=control, max_plies=max_plies)
     for contest in plan.contests:
@@ -86,7 +87,8 @@ def climb(
         "skipped": [skip._asdict() for skip in plan.skipped],
     }
     rated = any(row["elo"] is not None for row in report["ratings"])
-    return recording.finish(report, scored=rated, errors=bool(errors), cut_short=not finished)
+    scored = rated and bool(asked_for & set(labels.values()))
+    return recording.finish(report, scored=scored, errors=bool(errors), cut_short=not finished)
 
 
 def _with_anchor(players: Sequence[AnyPlayer]) -> list[AnyPlayer]:

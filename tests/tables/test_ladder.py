@@ -62,6 +62,13 @@ def test_a_game_that_nobody_has_played_does_not_hold_up_overall(report):
     assert [row["coverage"] for row in found["overall"]] == [1, 1]
 
 
+def test_a_ladder_whose_players_all_sat_out_is_empty(report):
+    report("ladder", "blind", ["fixed"], "--games", 2)
+    found = report("ladder", "blind", ["oracle"], "--games", 2, code=1)
+    assert found["status"] == "empty"
+    assert "oracle was skipped: blind has no oracle" in found["text"]
+
+
 def test_errors_are_unscored_and_tried_again(report):
     players = [picker("fails_on_seed_1", "shaky")]
     found = report("ladder", "pick", players, "--games", 3, code=1)

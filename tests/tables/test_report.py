@@ -70,6 +70,12 @@ def test_points_are_null_with_the_reason(report, game, control, reason):
     assert f"No points: {reason}" in found["text"]
 
 
+def test_a_game_that_nobody_could_play_says_why(report):
+    found = report("benchmark", "blind", ["oracle"], code=1)
+    assert (found["results"], found["overall"]) == ([], [])
+    assert "oracle was skipped: blind has no oracle" in found["text"]
+
+
 def test_overall_is_the_mean_over_games_with_points(report):
     found = report("benchmark", "pick,duel,blind", ["fixed"])
     pick, duel, _ = (row["points"] for row in found["results"])
