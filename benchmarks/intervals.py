@@ -27,6 +27,8 @@ from decision_arcade.runner.references import CHANCE_GAMES
 from decision_arcade.runner.scale import Scale
 
 PLAYERS = ("random", "fixed", "greedy", "noisy:0.5", "noisy:0.9", "noisy:0.99")
+FIRST_SEED = 1000
+"""The intervals' two constants were chosen on seeds 0 to 199."""
 Random = np.random.Generator
 
 
@@ -51,8 +53,10 @@ class Population(NamedTuple):
 
 
 def played(game: AnyGame, seeds: int) -> Population:
+    numbers = range(FIRST_SEED, FIRST_SEED + seeds)
+
     def scores(spec: str, label: str | None = None) -> Floats:
-        matches = [Match(game, Conditions.of(game), seed) for seed in range(seeds)]
+        matches = [Match(game, Conditions.of(game), seed) for seed in numbers]
         for match in matches:
             match.run([baseline(spec, label)])
         return np.array([match.outcome.scores[0] for match in matches], dtype=float)

@@ -22,8 +22,8 @@ UNBOUNDED: Interval = (-math.inf, math.inf)
 # Both are set by the coverage that benchmarks/intervals.py measures.
 _UNSEEN_WEIGHT = 0.75
 """How much the missed game counts, where a played one counts 1."""
-_OVERSHOOT = 1.0
-"""How far it lies past the most extreme score, in units of that score's distance from the mean."""
+_GAPS_PAST = 1.5
+"""Scores that come in steps may go a step further: it lies at least this many widest gaps out."""
 
 
 class Estimate(NamedTuple):
@@ -63,9 +63,10 @@ def _upper_bound(sample: Floats, limit: float, far: float, pull: float) -> float
     from scipy.special import betaincinv
 
     least, centre, most = float(sample.min()), float(sample.mean()), float(sample.max())
+    widest_gap = float(np.diff(np.sort(sample)).max())
+    past = max(most - centre, float(sample.std()), _GAPS_PAST * widest_gap)
     # The extremes of two or three games say less of the spread than those of ten.
-    overshoot = _OVERSHOOT * (1 + 16 / (len(sample) - 1) ** 3)
-    unseen = most + overshoot * max(most - centre, float(sample.std()))
+    unseen = most + past * (1 + 8 / (len(sample) - 1) ** 3)
     if unseen < far < math.inf:
         unseen += pull * (far - unseen)
     unseen = max(min(unseen, limit), most)
