@@ -1,19 +1,44 @@
 import {
-  animate, at, board, colour, fill, label, onSwipe, popIn, range, slideIn, svg,
+  animate,
+  at,
+  board,
+  colour,
+  fill,
+  label,
+  onSwipe,
+  popIn,
+  range,
+  slideIn,
+  svg,
 } from "/static/lib/draw.js";
 
 const [TILE, GAP] = [100, 10];
 const SIZE = 4 * TILE + 5 * GAP;
 const SHADES = [
-  "#fbfaf7", "#f6ecdc", "#ffd9b0", "#ffb877", "#ff9147", "#ff6a1f",
-  "#d9430d", "#a82f17", "#73263a", "#3f2a5c", "#17181c",
+  "#fbfaf7",
+  "#f6ecdc",
+  "#ffd9b0",
+  "#ffb877",
+  "#ff9147",
+  "#ff6a1f",
+  "#d9430d",
+  "#a82f17",
+  "#73263a",
+  "#3f2a5c",
+  "#17181c",
 ];
 const TURNS = { up: 0, right: 90, down: 180, left: 270 };
 
 export const help = "Arrow keys or WASD, or swipe the board.";
 export const keys = {
-  ArrowUp: "up", ArrowDown: "down", ArrowLeft: "left", ArrowRight: "right",
-  w: "up", s: "down", a: "left", d: "right",
+  ArrowUp: "up",
+  ArrowDown: "down",
+  ArrowLeft: "left",
+  ArrowRight: "right",
+  w: "up",
+  s: "down",
+  a: "left",
+  d: "right",
 };
 export const facts = (state) => [["Best tile", state.best_tile]];
 
@@ -70,13 +95,21 @@ export function mount(root, play) {
   onSwipe(root, play);
 
   return ({ state, before, changed, options, chosen, ms }) => {
-    fill(arrows, options.filter((each) => each.probability || each.key === chosen).map((each) => arrow(each, chosen)));
+    fill(
+      arrows,
+      options
+        .filter((each) => each.probability || each.key === chosen)
+        .map((each) => arrow(each, chosen)),
+    );
     if (!changed) return;
     const values = state.board.flat();
     if (ms && state.last && before?.moves === state.moves - 1) {
       fill(tiles, moving(state.last, values, Math.min(ms, 260)));
     } else {
-      fill(tiles, values.map((value, cell) => value > 0 && placed(cell, tile(value))));
+      fill(
+        tiles,
+        values.map((value, cell) => value > 0 && placed(cell, tile(value))),
+      );
     }
   };
 }

@@ -38,7 +38,8 @@ function theater({ name, piles, totals, holder }, { state, before, changed, ms }
     const spacing = Math.min(STRIP + 3, (PILE - STRIP) / Math.max(pile.length - 1, 1));
     const cards = pile.map(({ card, strength }, depth) => {
       const shape = strip(state.cards[card], strength);
-      if (changed && depth >= earlier?.[seat].length) slideIn(shape, 0, way * 70, Math.min(ms, 300));
+      if (changed && depth >= earlier?.[seat].length)
+        slideIn(shape, 0, way * 70, Math.min(ms, 300));
       return svg("g", { transform: at(0, way * (56 + depth * spacing)) }, shape);
     });
     const holds = holder === seat;
@@ -51,14 +52,22 @@ function theater({ name, piles, totals, holder }, { state, before, changed, ms }
     return [cards, total];
   });
   const title = label(name.toUpperCase(), 19, { x: -20, "letter-spacing": 3 });
-  return [box(LANE - 12, 2 * PILE + 88, { fill: THEATERS[name], opacity: 0.3, stroke: null }), box(CARD, 56, { fill: THEATERS[name] }), title, sides];
+  return [
+    box(LANE - 12, 2 * PILE + 88, { fill: THEATERS[name], opacity: 0.3, stroke: null }),
+    box(CARD, 56, { fill: THEATERS[name] }),
+    title,
+    sides,
+  ];
 }
 
 function heldCard(card, seat, stroke) {
   if (!card) return box(HAND_CARD, HAND_HEIGHT - 22, { fill: SEATS[seat], opacity: 0.85 });
   return [
     ability(card),
-    box(HAND_CARD, HAND_HEIGHT, { fill: THEATERS[card.theater], ...(stroke && { stroke, "stroke-width": 4 }) }),
+    box(HAND_CARD, HAND_HEIGHT, {
+      fill: THEATERS[card.theater],
+      ...(stroke && { stroke, "stroke-width": 4 }),
+    }),
     label(`${card.theater} ${card.strength}`, 17, { y: -10 }),
     label(card.name, 11, { y: 13, "font-weight": 500 }),
   ];
@@ -81,23 +90,36 @@ export function mount(root, play) {
     const towards = (seat) => (seat === side ? 1 : -1);
     const offered = options.map(({ key }) => key);
     // The public state has no hands: the cards that may be played are the mover's hand.
-    const shown = [...new Set(offered.map((key) => key.split("-")[0]))].filter((id) => id in state.cards).sort();
+    const shown = [...new Set(offered.map((key) => key.split("-")[0]))]
+      .filter((id) => id in state.cards)
+      .sort();
 
     const hands = state.hands.map((size, seat) => {
       const spacing = Math.min(HAND_CARD + 6, (WIDTH - HAND_CARD - 16) / Math.max(size - 1, 1));
       return range(size).map((index) => {
         const id = seat === state.seat ? shown[index] : undefined;
         const picked = id && (id === selected || chosen?.startsWith(`${id}-`));
-        const transform = at(WIDTH / 2 + (index - (size - 1) / 2) * spacing, MIDDLE + towards(seat) * (MIDDLE - 38));
+        const transform = at(
+          WIDTH / 2 + (index - (size - 1) / 2) * spacing,
+          MIDDLE + towards(seat) * (MIDDLE - 38),
+        );
         const tap = playable && id && (() => draw({ ...view, changed: false }, id));
-        return svg("g", { transform, "data-card": id, ...tappable(tap) }, heldCard(state.cards[id], seat, picked && colour.orange));
+        return svg(
+          "g",
+          { transform, "data-card": id, ...tappable(tap) },
+          heldCard(state.cards[id], seat, picked && colour.orange),
+        );
       });
     });
 
     const target = (name, suffix, text, x) => {
       const key = `${selected}-${name}${suffix}`;
       const shapes = [box(76, 40, { fill: suffix ? "#fff" : colour.orange }), label(text, 13)];
-      const attributes = { transform: at(x, PILE + 18), "data-key": key, ...tappable(() => play(key)) };
+      const attributes = {
+        transform: at(x, PILE + 18),
+        "data-key": key,
+        ...tappable(() => play(key)),
+      };
       return offered.includes(key) && svg("g", attributes, shapes);
     };
     const lanes = state.theaters.map((each, index) =>

@@ -57,29 +57,37 @@ export function mount(root, play) {
 
   function drawGround() {
     const [edgeFile, edgeRank] = side === 1 ? "h8" : "a1";
-    fill(ground, SQUARES.map((name, index) => {
-      const dark = (index + Math.floor(index / 8)) % 2 === 0;
-      const small = { fill: "#4a4c55" };
-      return on(
-        name,
-        square(CELL, { fill: dark ? DARK : LIGHT, "shape-rendering": "crispEdges" }),
-        name[0] === edgeFile && label(name[1], 10, { x: -24, y: -22, ...small }),
-        name[1] === edgeRank && label(name[0], 10, { x: 24, y: 22, ...small }),
-      );
-    }));
+    fill(
+      ground,
+      SQUARES.map((name, index) => {
+        const dark = (index + Math.floor(index / 8)) % 2 === 0;
+        const small = { fill: "#4a4c55" };
+        return on(
+          name,
+          square(CELL, { fill: dark ? DARK : LIGHT, "shape-rendering": "crispEdges" }),
+          name[0] === edgeFile && label(name[1], 10, { x: -24, y: -22, ...small }),
+          name[1] === edgeRank && label(name[0], 10, { x: 24, y: 22, ...small }),
+        );
+      }),
+    );
   }
 
   function drawPieces({ state, before, ms }) {
     const last = before?.san.length === state.san.length - 1 && state.last_move;
     const moved = (piece) => Number(piece.square === last?.to);
-    fill(pieces, state.pieces.toSorted((a, b) => moved(a) - moved(b)).map((piece) => {
-      const shape = figure(piece.side, piece.kind);
-      if (moved(piece)) {
-        const [[x0, y0], [x1, y1]] = [centre(last.from), centre(last.to)];
-        slideIn(shape, x0 - x1, y0 - y1, Math.min(ms, 280));
-      }
-      return on(piece.square, shape);
-    }));
+    fill(
+      pieces,
+      state.pieces
+        .toSorted((a, b) => moved(a) - moved(b))
+        .map((piece) => {
+          const shape = figure(piece.side, piece.kind);
+          if (moved(piece)) {
+            const [[x0, y0], [x1, y1]] = [centre(last.from), centre(last.to)];
+            slideIn(shape, x0 - x1, y0 - y1, Math.min(ms, 280));
+          }
+          return on(piece.square, shape);
+        }),
+    );
   }
 
   function offered() {
@@ -127,9 +135,11 @@ export function mount(root, play) {
       [...new Map(marked.map((move) => [move.to, move])).values()].map((move) =>
         on(move.to, destination(move)),
       ),
-      likeliest.reverse().map((move) =>
-        arrow(centre(move.from), centre(move.to), move.probability ?? 0.5, move.key === chosen),
-      ),
+      likeliest
+        .reverse()
+        .map((move) =>
+          arrow(centre(move.from), centre(move.to), move.probability ?? 0.5, move.key === chosen),
+        ),
     );
     const target = (name) =>
       square(CELL, { fill: "transparent", "data-square": name, ...tappable(() => tap(name)) });

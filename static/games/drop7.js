@@ -1,5 +1,14 @@
 import {
-  animate, at, board, colour, fill, label, range, slideIn, svg, tappable,
+  animate,
+  at,
+  board,
+  colour,
+  fill,
+  label,
+  range,
+  slideIn,
+  svg,
+  tappable,
 } from "/static/lib/draw.js";
 
 const CELL = 64;
@@ -14,7 +23,8 @@ const centre = (row, column) => at((column + 0.5) * CELL, HEAD + (row + 0.5) * C
 
 function disc(mark) {
   const shade = SHADES[mark - 1];
-  if (shade) return svg("g", {}, svg("circle", { r: 27, fill: shade }), label(mark, 30, { fill: "#fff" }));
+  if (shade)
+    return svg("g", {}, svg("circle", { r: 27, fill: shade }), label(mark, 30, { fill: "#fff" }));
   const ring = { r: 22, fill: "none", stroke: "#8b8e97", "stroke-width": 10 };
   return svg(
     "g",
@@ -49,7 +59,11 @@ function stage(last, index, ms) {
     if (!cleared.some(([r, c]) => r === row && c === column)) return;
     animate(shape, { scale: [1, 1.25, 0] }, ms, { fill: "forwards" });
   });
-  const gain = label(`+${points}`, 26, { stroke: "#fff", "stroke-width": 6, "paint-order": "stroke" });
+  const gain = label(`+${points}`, 26, {
+    stroke: "#fff",
+    "stroke-width": 6,
+    "paint-order": "stroke",
+  });
   return [shapes, svg("g", { transform: centre(...cleared[0]) }, slideIn(gain, 0, 18, ms))];
 }
 
@@ -73,14 +87,22 @@ function gauges(state, chosen) {
     svg("g", { transform: at((Number(chosen ?? 4) - 0.5) * CELL, HEAD / 2) }, disc(state.disc)),
     range(state.moves_per_rise).map((index) => {
       const shade = index < state.to_rise ? colour.orange : colour.line;
-      return svg("rect", { x: index * width + 4, y: HEAD + SIZE + 9, width: width - 8, height: 8, fill: shade });
+      return svg("rect", {
+        x: index * width + 4,
+        y: HEAD + SIZE + 9,
+        width: width - 8,
+        height: 8,
+        fill: shade,
+      });
     }),
   ];
 }
 
 export function mount(root, play) {
   const [pile, front] = [svg("g"), svg("g")];
-  const grid = range(8).map((line) => `M${line * CELL} ${HEAD}v${SIZE}M0 ${HEAD + line * CELL}h${SIZE}`);
+  const grid = range(8).map(
+    (line) => `M${line * CELL} ${HEAD}v${SIZE}M0 ${HEAD + line * CELL}h${SIZE}`,
+  );
   const floor = svg("rect", { y: HEAD + SIZE, width: SIZE, height: FOOT, fill: "#fff" });
   fill(
     board(root, SIZE, HEAD + SIZE + FOOT),

@@ -1,5 +1,13 @@
 import {
-  burst, clouds, colour, lerp, onSwipe, pixels, repeat, scatter, scene,
+  burst,
+  clouds,
+  colour,
+  lerp,
+  onSwipe,
+  pixels,
+  repeat,
+  scatter,
+  scene,
 } from "/static/lib/draw.js";
 
 const [WIDTH, SKY, HEIGHT] = [720, 500, 530];
@@ -16,10 +24,22 @@ const BIRD = [
   "..kk######k...",
   "....kkkkkk....",
 ];
-const WING = [".kkkk.", "kppppk", "kpppk.", ".kkk.."];
+// prettier-ignore
+const WING = [
+  ".kkkk.",
+  "kppppk",
+  "kpppk.",
+  ".kkk..",
+];
 
 export const help = "↑ flaps, → glides. Or tap to flap and swipe to glide.";
-export const keys = { ArrowUp: "flap", " ": "flap", w: "flap", ArrowRight: "none", ArrowDown: "none" };
+export const keys = {
+  ArrowUp: "flap",
+  " ": "flap",
+  w: "flap",
+  ArrowRight: "none",
+  ArrowDown: "none",
+};
 export const facts = (state) => [["Pipes", `${state.passed} / ${state.goal}`]];
 
 /** Under the guard the options are plans, and a key picks the first plan that starts with it. */
@@ -56,7 +76,11 @@ function backdrop(context, distance) {
 
 function tube(context, x, top, width, height) {
   const left = x - width / 2;
-  for (const [shade, from, share] of [["#2f9160", 0, 1], ["#62bd8a", 0.12, 0.14], ["#23704a", 0.74, 0.26]]) {
+  for (const [shade, from, share] of [
+    ["#2f9160", 0, 1],
+    ["#62bd8a", 0.12, 0.14],
+    ["#23704a", 0.74, 0.26],
+  ]) {
     context.fillStyle = shade;
     context.fillRect(left + from * width, top, share * width, height);
   }

@@ -1,4 +1,15 @@
-import { at, board, colour, fill, label, popIn, range, slideIn, svg, tappable } from "/static/lib/draw.js";
+import {
+  at,
+  board,
+  colour,
+  fill,
+  label,
+  popIn,
+  range,
+  slideIn,
+  svg,
+  tappable,
+} from "/static/lib/draw.js";
 
 const CELL = 96;
 const DOME = 4;
@@ -15,7 +26,12 @@ const square = (size, attributes) =>
 /** Each floor is smaller and lighter than the one below, and casts a shadow on it. */
 function storey(level) {
   if (level === DOME) {
-    const shine = svg("path", { d: "M-11 -2A11 11 0 0 1 -2 -11", fill: "none", stroke: "#fff", "stroke-width": 3 });
+    const shine = svg("path", {
+      d: "M-11 -2A11 11 0 0 1 -2 -11",
+      fill: "none",
+      stroke: "#fff",
+      "stroke-width": 3,
+    });
     return svg("g", {}, svg("circle", { r: 19, fill: "#16338a", stroke: colour.ink }), shine);
   }
   const size = FLOORS[level - 1];
@@ -56,9 +72,15 @@ export function mount(root, play) {
   return (view) => {
     const { state, before, changed, ms } = view;
     const names = state.squares.flat();
-    const centre = (name) => [names.indexOf(name) % 5, Math.floor(names.indexOf(name) / 5)].map((index) => (index + 0.5) * CELL);
+    const centre = (name) =>
+      [names.indexOf(name) % 5, Math.floor(names.indexOf(name) / 5)].map(
+        (index) => (index + 0.5) * CELL,
+      );
     const on = (name, ...shapes) => svg("g", { transform: at(...centre(name)) }, shapes);
-    fill(marks, view.options.map((option) => on(option.key, target(option, view, play))));
+    fill(
+      marks,
+      view.options.map((option) => on(option.key, target(option, view, play))),
+    );
     if (!changed) return;
 
     const earlier = (before ?? state).levels.flat();
@@ -68,7 +90,14 @@ export function mount(root, play) {
         square(CELL, { fill: index % 2 ? "#c9dfbd" : "#d3e6c8", "shape-rendering": "crispEdges" }),
         range(level).map((floor) => popIn(storey(floor + 1), floor < earlier[index] ? 0 : ms)),
         label(names[index], 10, { x: -31, y: -31, fill: "#4a4c55" }),
-        level > 0 && level < DOME && svg("g", { transform: at(31, 31) }, square(16, { fill: colour.ink }), label(level, 12, { fill: "#fff" })),
+        level > 0 &&
+          level < DOME &&
+          svg(
+            "g",
+            { transform: at(31, 31) },
+            square(16, { fill: colour.ink }),
+            label(level, 12, { fill: "#fff" }),
+          ),
       ),
     );
     const workers = state.workers.map((worker) => {

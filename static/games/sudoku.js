@@ -1,5 +1,14 @@
 import {
-  animate, at, board, colour, fill, label, popIn, range, svg, tappable,
+  animate,
+  at,
+  board,
+  colour,
+  fill,
+  label,
+  popIn,
+  range,
+  svg,
+  tappable,
 } from "/static/lib/draw.js";
 
 const CELL = 50;
@@ -19,7 +28,12 @@ function lines() {
   return range(8).map((index) => {
     const [offset, box] = [(index + 1) * CELL, index % 3 === 2];
     const d = `M${offset} 0V${SIZE}M0 ${offset}H${SIZE}`;
-    return svg("path", { d, stroke: colour.ink, "stroke-width": box ? 2 : 1, opacity: box ? 1 : 0.14 });
+    return svg("path", {
+      d,
+      stroke: colour.ink,
+      "stroke-width": box ? 2 : 1,
+      opacity: box ? 1 : 0.14,
+    });
   });
 }
 
@@ -67,10 +81,19 @@ function keypad({ options, chosen, playable }, play) {
     const box = { x: 4, width: CELL - 8 };
     return svg(
       "g",
-      { transform: at(index * CELL, SIZE + 8), opacity: option ? 1 : 0.2, "data-key": key,
-        ...tappable(playable && option && (() => play(key))) },
+      {
+        transform: at(index * CELL, SIZE + 8),
+        opacity: option ? 1 : 0.2,
+        "data-key": key,
+        ...tappable(playable && option && (() => play(key))),
+      },
       svg("rect", { ...box, height, fill: "#fff", stroke: colour.ink }),
-      svg("rect", { ...box, y: height - level, height: level, fill: key === chosen ? colour.orange : colour.line }),
+      svg("rect", {
+        ...box,
+        y: height - level,
+        height: level,
+        fill: key === chosen ? colour.orange : colour.line,
+      }),
       label(key, 22, { x: CELL / 2, y: height / 2 }),
     );
   });

@@ -43,6 +43,9 @@ export class Board {
 
 /** Lists a game's moves, if its renderer can, with the last in view. */
 export function showLog(list, renderer, state) {
-  fill(list, (renderer.log?.(state) ?? []).map((entry) => h("li", {}, entry)));
+  fill(
+    list,
+    (renderer.log?.(state) ?? []).map((entry) => h("li", {}, entry)),
+  );
   list.scrollTop = list.scrollHeight;
 }

@@ -5,7 +5,16 @@ import { colour } from "./draw.js";
 import { percent } from "./format.js";
 import { failure } from "./states.js";
 
-const SERIES = [colour.orange, colour.ink, "#1597a8", "#9b3d9e", "#2f9160", "#b8860b", "#e0559b", "#7d8aa5"];
+const SERIES = [
+  colour.orange,
+  colour.ink,
+  "#1597a8",
+  "#9b3d9e",
+  "#2f9160",
+  "#b8860b",
+  "#e0559b",
+  "#7d8aa5",
+];
 const SHAPES = ["rect", "circle", "triangle", "rectRot"];
 let library;
 
@@ -32,13 +41,26 @@ async function loadLibrary() {
 export function series(label, index) {
   const shade = label === "oracle" ? colour.blue : SERIES[index % SERIES.length];
   const pointStyle = SHAPES[index % SHAPES.length];
-  return { label, borderColor: shade, backgroundColor: shade, borderWidth: 2, pointStyle, pointRadius: 5 };
+  return {
+    label,
+    borderColor: shade,
+    backgroundColor: shade,
+    borderWidth: 2,
+    pointStyle,
+    pointRadius: 5,
+  };
 }
 
 /** A dashed line for what chance or perfection would give. */
 export const guide = (label, data) => ({
-  label, data, showLine: true, borderColor: "#9a9ca4", borderDash: [5, 5], borderWidth: 1.5,
-  pointRadius: 0, pointStyle: "line",
+  label,
+  data,
+  showLine: true,
+  borderColor: "#9a9ca4",
+  borderDash: [5, 5],
+  borderWidth: 1.5,
+  pointRadius: 0,
+  pointStyle: "line",
 });
 
 /** A Chart.js plug-in that writes `text(point)` beside each point. */

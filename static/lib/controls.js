@@ -33,7 +33,13 @@ export function checkbox(name, text, checked, onChange) {
 
 export function segmented(name, title, values, current, onChange) {
   const radio = (value) =>
-    h("input", { type: "radio", name, value, checked: value === current, onchange: () => onChange(value) });
+    h("input", {
+      type: "radio",
+      name,
+      value,
+      checked: value === current,
+      onchange: () => onChange(value),
+    });
   const choices = values.map((value) => h("label", {}, radio(value), h("span", {}, value)));
   return h("fieldset.field", {}, h("legend", {}, title), h("div.segmented", {}, choices));
 }
@@ -54,15 +60,29 @@ export function clockPicker(game, current, onChange) {
   return field("Clock", select("clock", choices, current, onChange));
 }
 
-const SPEEDS = [["0.5", "½×"], ["1", "1×"], ["2", "2×"], ["4", "4×"], ["8", "8×"], ["max", "Max"]];
+const SPEEDS = [
+  ["0.5", "½×"],
+  ["1", "1×"],
+  ["2", "2×"],
+  ["4", "4×"],
+  ["8", "8×"],
+  ["max", "Max"],
+];
 
 /** Calls `onChange` with the speed in the URL, and again with each one picked. */
 export function speedPicker(onChange) {
   const tell = (speed) => onChange(speed === "max" ? Infinity : Number(speed));
-  const current = oneOf("speed", SPEEDS.map(([value]) => value), "1");
+  const current = oneOf(
+    "speed",
+    SPEEDS.map(([value]) => value),
+    "1",
+  );
   const choices = SPEEDS.map(([value, text]) => ({ value, text }));
   tell(current);
-  return field("Speed", select("speed", choices, current, (speed) => (setParams({ speed }), tell(speed))));
+  return field(
+    "Speed",
+    select("speed", choices, current, (speed) => (setParams({ speed }), tell(speed))),
+  );
 }
 
 export const button = (text, onclick, selector = "button") =>
@@ -73,23 +93,38 @@ export const download = (text, href) => h("a.button.quiet", { href, download: tr
 /** `beside` is a sentence about the page, or an element. */
 export function heading(eyebrow, title, beside) {
   const name = h("div", {}, h("p.eyebrow", {}, eyebrow), h("h1", {}, title));
-  return h("div.heading", {}, name, beside instanceof Element ? beside : beside && h("p.lede", {}, beside));
+  return h(
+    "div.heading",
+    {},
+    name,
+    beside instanceof Element ? beside : beside && h("p.lede", {}, beside),
+  );
 }
 
 /** A titled panel; `aside` sits at the right of the title. */
 export const card = (title, aside, ...content) =>
-  h("section.card", {}, h("header", {}, h("h2", {}, title), aside && h("div.aside", {}, aside)), content);
+  h(
+    "section.card",
+    {},
+    h("header", {}, h("h2", {}, title), aside && h("div.aside", {}, aside)),
+    content,
+  );
 
 export const badge = (text, tone = "plain", help = null) =>
   help ? tip(text, help, `span.badge.${tone}`) : h(`span.badge.${tone}`, {}, text);
 
 export const stats = (pairs) =>
-  h("dl.stats", {}, pairs.map(([name, value]) => h("div", {}, h("dt", {}, name), h("dd", {}, value))));
+  h(
+    "dl.stats",
+    {},
+    pairs.map(([name, value]) => h("div", {}, h("dt", {}, name), h("dd", {}, value))),
+  );
 
 /** `content` may be an async function, called when the section is first opened. */
 export function disclosure(title, content) {
   const lazy = typeof content === "function";
   const element = h("details", {}, h("summary", {}, title), !lazy && content);
-  if (lazy) element.addEventListener("toggle", () => element.append(loaded(content)), { once: true });
+  if (lazy)
+    element.addEventListener("toggle", () => element.append(loaded(content)), { once: true });
   return element;
 }

@@ -9,7 +9,12 @@ import { failure } from "./states.js";
 const FEW = 9;
 
 const meter = (kind, share, text) =>
-  h(`span.meter.${kind}`, { vars: { share: share ?? 0 } }, h("i"), h("b", {}, known(share) ? text : MISSING));
+  h(
+    `span.meter.${kind}`,
+    { vars: { share: share ?? 0 } },
+    h("i"),
+    h("b", {}, known(share) ? text : MISSING),
+  );
 
 /** A few options keep their places from move to move; many are listed likeliest first. */
 export function inReadingOrder(options) {
@@ -18,26 +23,45 @@ export function inReadingOrder(options) {
   return byKey.sort((a, b) => b.probability - a.probability || b.value - a.value || 0);
 }
 
-export function optionList(options, { action, grade, graded = true, name = (key) => key }) {
-  const rows = inReadingOrder(options).map(({ key, text, probability, value }) =>
-    h(
-      key === action ? "li.chosen" : "li",
-      { "data-key": key },
-      h("span.key", {}, name(key)),
-      h("span.hint", {}, text),
-      meter("probability", probability, percent(probability)),
-      graded && meter(grade?.best?.includes(key) ? "value.best" : "value", value, number(value, 2)),
-    ),
+/** Before the move both columns wait empty; after it, one with no figures is left out. */
+export function optionList(options, { action, grade, name = (key) => key }) {
+  const columns = ["probability", "value"].filter(
+    (column) => !action || options.some((option) => known(option[column])),
   );
-  const titles = [h("span", {}, "Option"), explained("probability"), graded && explained("value")];
-  return h(graded ? "div.options" : "div.options.ungraded", {}, h("div.titles", {}, titles), h("ol", { tabindex: 0, "aria-label": "Options" }, rows));
+  const meters = ({ key, probability, value }) => ({
+    probability: meter("probability", probability, percent(probability)),
+    value: meter(grade?.best?.includes(key) ? "value.best" : "value", value, number(value, 2)),
+  });
+  const rows = inReadingOrder(options).map((option) => {
+    const cells = meters(option);
+    return h(
+      option.key === action ? "li.chosen" : "li",
+      { "data-key": option.key },
+      h("span.key", {}, name(option.key)),
+      columns.map((column) => cells[column]),
+      h("span.hint", {}, option.text),
+    );
+  });
+  return h(
+    columns.length === 2 ? "div.options" : "div.options.single",
+    {},
+    h("div.titles", {}, h("span", {}, "Option"), columns.map(explained)),
+    h("ol", { tabindex: 0, "aria-label": "Options" }, rows),
+  );
 }
 
 /** The request, with its options in the order that the model got them. */
 export function request({ state, instructions, options }) {
   const lines = options.map(({ key, text }) => `${key}: ${text}`).join("\n");
   const parts = { State: state, Instructions: instructions, "Options, in the order sent": lines };
-  return h("dl.request", {}, Object.entries(parts).map(([title, text]) => [h("dt", {}, title), h("dd", {}, h("pre", {}, text))]));
+  return h(
+    "dl.request",
+    {},
+    Object.entries(parts).map(([title, text]) => [
+      h("dt", {}, title),
+      h("dd", {}, h("pre", {}, text)),
+    ]),
+  );
 }
 
 export function gradeBadge({ blunder, loss }) {
@@ -46,13 +70,20 @@ export function gradeBadge({ blunder, loss }) {
   return blunder ? badge(`blunder: lost ${lost}`, "bad") : badge(`lost ${lost}`, "warm");
 }
 
-function badges({ answer, grade, forced, lag, fate }) {
+function badges({ question, answer, grade, forced, lag, fate }) {
   const heats = answer?.detail?.heats;
   return [
     forced && badge("only option"),
-    grade && gradeBadge(grade),
-    answer?.invalid && badge("invalid reply", "bad", `${answer.invalid}. A random option was played.`),
-    heats && badge(count(heats.length, "heat"), "plain", "The options did not all fit the model, so groups met in a final."),
+    grade &&
+      (grade.best?.length === question.options.length ? badge("all equal") : gradeBadge(grade)),
+    answer?.invalid &&
+      badge("invalid reply", "bad", `${answer.invalid}. A random option was played.`),
+    heats &&
+      badge(
+        count(heats.length, "heat"),
+        "plain",
+        "The options did not all fit the model, so groups met in a final.",
+      ),
     lag > 0 && badge(`${count(lag, "tick")} late, ${fate}`, fate === "applied" ? "plain" : "bad"),
     answer?.cached ? badge("cached") : answer?.ms > 0 && badge(duration(answer.ms)),
   ];
@@ -64,7 +95,13 @@ export class DecisionPanel {
   #body = h("div");
   #sent = h("div");
   #disclosure = disclosure("The text that a model is sent", this.#sent);
-  element = h("section.card.decision", { hidden: true }, h("header", {}, this.#title, this.#badges), this.#body, this.#disclosure);
+  element = h(
+    "section.card.decision",
+    { hidden: true },
+    h("header", {}, this.#title, this.#badges),
+    this.#body,
+    this.#disclosure,
+  );
 
   /** A `move` from the server, or just `{question}` for one not yet made. */
   show(title, move, name) {

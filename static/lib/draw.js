@@ -116,7 +116,13 @@ export function repeat(width, spacing, offset, paint) {
 /** A fixed number in 0..1 for each index, so that scenery varies but never flickers. */
 export const scatter = (index) => Math.abs(Math.sin(index * 12.9898 + 1) * 43758.5453) % 1;
 
-const CLOUD = ["....####......", "..########.##.", ".#############", "##############"];
+// prettier-ignore
+const CLOUD = [
+  "....####......",
+  "..########.##.",
+  ".#############",
+  "##############",
+];
 
 export function clouds(context, width, offset) {
   repeat(width, 270, offset, (x, index) => {

@@ -26,7 +26,9 @@ export const percent = (share, digits = 0) =>
 
 export function duration(ms) {
   if (!known(ms)) return MISSING;
-  return ms >= 1000 ? `${number(ms / 1000, 1)} s` : `${number(ms, ms < 1 ? 2 : ms < 10 ? 1 : 0)} ms`;
+  return ms >= 1000
+    ? `${number(ms / 1000, 1)} s`
+    : `${number(ms, ms < 1 ? 2 : ms < 10 ? 1 : 0)} ms`;
 }
 
 export const count = (amount, noun, plural = `${noun}s`) =>

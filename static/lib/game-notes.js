@@ -4,7 +4,8 @@ import { disclosure } from "./controls.js";
 import { h } from "./dom.js";
 import { notice } from "./states.js";
 
-const paragraphs = (game) => (game.manual ?? "").split(/\n\s*\n/).map((text) => text.replace(/\s+/g, " "));
+const paragraphs = (game) =>
+  (game.manual ?? "").split(/\n\s*\n/).map((text) => text.replace(/\s+/g, " "));
 
 /** Text with its `quoted` parts set as code. */
 const withCode = (text) =>
@@ -17,7 +18,10 @@ export const summary = (game) => withCode(paragraphs(game)[0]);
 
 export function manual(game) {
   const text = paragraphs(game).map((each) => h("p", {}, withCode(each)));
-  return Boolean(game.manual) && h("section.card.prose", {}, disclosure("Rules, and how the oracle judges", text));
+  return (
+    Boolean(game.manual) &&
+    h("section.card.prose", {}, disclosure("Rules, and how the oracle judges", text))
+  );
 }
 
 /** Warnings that apply to this game, control and choice of players. */
@@ -28,6 +32,10 @@ export function gameNotes(game, control, models) {
     game.oracle_unavailable && notice(`Moves go ungraded: ${game.oracle_unavailable}`),
     models
       .filter((model) => model.text_leaves_machine)
-      .map((model) => notice(`${model.label} runs elsewhere: the game's text is sent to it${model.paid ? ", and each call is paid" : ""}.`)),
+      .map((model) =>
+        notice(
+          `${model.label} runs elsewhere: the game's text is sent to it${model.paid ? ", and each call is paid" : ""}.`,
+        ),
+      ),
   ];
 }

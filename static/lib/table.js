@@ -15,9 +15,17 @@ export function table(columns, rows, references = []) {
     .filter(({ cells, always }) => always || cells.some((cell) => cell !== MISSING));
   const style = ({ left, wide }) => ({ class: wide ? "wide" : left && "left" });
   const lines = everyRow.map((_, index) =>
-    h("tr", {}, shown.map((column) => h("td", style(column), column.cells[index]))),
+    h(
+      "tr",
+      {},
+      shown.map((column) => h("td", style(column), column.cells[index])),
+    ),
   );
-  const head = h("tr", {}, shown.map((column) => h("th", { scope: "col", ...style(column) }, column.title)));
+  const head = h(
+    "tr",
+    {},
+    shown.map((column) => h("th", { scope: "col", ...style(column) }, column.title)),
+  );
   const parts = [
     h("thead", {}, head),
     h("tbody", {}, lines.slice(0, rows.length)),
@@ -50,7 +58,11 @@ export function rank(rows) {
     if (!rows.includes(row)) return h("span.quiet-text", {}, "ref");
     if (!row.rank) return tip(MISSING, row.unranked && `Unranked: ${row.unranked}.`);
     const shared = rows.some((other) => other !== row && other.rank === row.rank);
-    return h(row.rank === 1 ? "span.rank.first" : "span.rank", {}, `${shared ? "=" : ""}${row.rank}`);
+    return h(
+      row.rank === 1 ? "span.rank.first" : "span.rank",
+      {},
+      `${shared ? "=" : ""}${row.rank}`,
+    );
   };
   return { title: explained("rank"), cell, left: true, always: true };
 }
@@ -58,7 +70,12 @@ export function rank(rows) {
 export function player(title = "Player") {
   const cell = (row) => {
     const badges = [...(row.badges ?? []), ...(row.provisional ? ["provisional"] : [])];
-    return h("span.player", {}, h("b", {}, row.player), badges.map((text) => badge(text)));
+    return h(
+      "span.player",
+      {},
+      h("b", {}, row.player),
+      badges.map((text) => badge(text)),
+    );
   };
   return { title, cell, left: true };
 }
@@ -85,8 +102,17 @@ export function estimate(key, rows, { title, format = figure, base = 0, span = [
     const [value, interval] = [row[key], row[`${key}_ci`]];
     if (!known(value)) return why?.(row) ? tip("none", why(row)) : null;
     const uncertain = interval && interval[0] !== interval[1];
-    const text = h("span", {}, h("b", {}, format(value)), uncertain && h("small", {}, interval.map(format).join(" to ")));
-    const marks = [between("i.amount", [base, value]), between("i.zero", [base, base]), uncertain && between("i.whisker", interval)];
+    const text = h(
+      "span",
+      {},
+      h("b", {}, format(value)),
+      uncertain && h("small", {}, interval.map(format).join(" to ")),
+    );
+    const marks = [
+      between("i.amount", [base, value]),
+      between("i.zero", [base, base]),
+      uncertain && between("i.whisker", interval),
+    ];
     return h("span.estimate", {}, text, h("span.track", { "aria-hidden": "true" }, marks));
   }
   return { title: title ?? explained(key), cell, wide: rows.some((row) => known(row[key])) };
@@ -98,27 +124,42 @@ export const whole = (value) => number(value);
 export function rankingNotes(rows) {
   const tie = ({ player: name, tied_with, more_games }) =>
     `${name} and ${tied_with} are not separated` +
-    (more_games ? `: about ${count(more_games, "more seed")} would do it, if the gap holds.` : ", and no gap between them has been seen.");
+    (more_games
+      ? `: about ${count(more_games, "more seed")} would do it, if the gap holds.`
+      : ", and no gap between them has been seen.");
   const ahead = (row) => {
-    const behind = rows.filter((other) => other.rank === row.rank && row.beats?.includes(other.player));
+    const behind = rows.filter(
+      (other) => other.rank === row.rank && row.beats?.includes(other.player),
+    );
     const names = behind.map((other) => other.player).join(", ");
     return names && `Within their rank, ${row.player} is ahead of ${names}.`;
   };
   return [
     ...rows.filter((row) => row.tied_with).map(tie),
     ...rows.map(ahead),
-    ...rows.filter((row) => row.unranked).map((row) => `${row.player} is unranked: ${row.unranked}.`),
+    ...rows
+      .filter((row) => row.unranked)
+      .map((row) => `${row.player} is unranked: ${row.unranked}.`),
   ];
 }
 
 export function notes(lines) {
   const shown = lines.filter(Boolean);
-  return shown.length > 0 && h("ul.notes", {}, shown.map((line) => h("li", {}, line)));
+  return (
+    shown.length > 0 &&
+    h(
+      "ul.notes",
+      {},
+      shown.map((line) => h("li", {}, line)),
+    )
+  );
 }
 
 /** Each player's record against each other. `wrap(text, pair)` may make a cell a control. */
 export function matrix(ranked, pairs, wrap = (text) => text) {
-  const names = ranked.map((row) => row.player).filter((name) => pairs.some((pair) => pair.player === name));
+  const names = ranked
+    .map((row) => row.player)
+    .filter((name) => pairs.some((pair) => pair.player === name));
   const against = (opponent) => ({
     title: h("span.label", {}, opponent),
     cell(row) {
@@ -135,7 +176,11 @@ export function matrix(ranked, pairs, wrap = (text) => text) {
 /** Shows the first `size` rows, and more on request. `draw(rows)` makes the table. */
 export function paged(rows, size, draw) {
   const shown = h("div");
-  const more = button(`Show more of ${number(rows.length)}`, () => show((size *= 4)), "button.quiet");
+  const more = button(
+    `Show more of ${number(rows.length)}`,
+    () => show((size *= 4)),
+    "button.quiet",
+  );
   const footer = h("div.padded", {}, more);
   function show(amount) {
     fill(shown, draw(rows.slice(0, amount)));

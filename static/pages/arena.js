@@ -3,7 +3,15 @@
 import { get, poll, post } from "../lib/api.js";
 import { rendererOf } from "../lib/board.js";
 import {
-  button, clockPicker, controlPicker, CONTROLS, field, heading, numberInput, seedInput, select,
+  button,
+  clockPicker,
+  controlPicker,
+  CONTROLS,
+  field,
+  heading,
+  numberInput,
+  seedInput,
+  select,
 } from "../lib/controls.js";
 import { fill, h, setVars } from "../lib/dom.js";
 import { number, sentence } from "../lib/format.js";
@@ -16,6 +24,12 @@ import { roster } from "./arena/roster.js";
 
 const PACES = { 600: "Slow", 180: "Normal", 50: "Fast", 0: "Flat out" };
 const USUAL = ["random", "greedy", "oracle"];
+const ENDINGS = {
+  complete: "is complete",
+  partial: "ended with games unscored",
+  interrupted: "was stopped",
+  empty: "had no players",
+};
 const WATCH_MS = 150;
 const IDLE_MS = 2500;
 const TABLES_MS = 2000;
@@ -58,19 +72,29 @@ class Arena {
     const usual = live?.params.players ?? [...USUAL, models.find((each) => each.default)?.id];
     // A link alone never ticks a paid model.
     const wanted = given.players?.split(",") ?? usual;
-    this.ticked = new Set(models.filter((each) => each.available && !each.paid && wanted.includes(each.id)).map((each) => each.id));
+    this.ticked = new Set(
+      models
+        .filter((each) => each.available && !each.paid && wanted.includes(each.id))
+        .map((each) => each.id),
+    );
     this.settings = {
       count: Number(given.count ?? 3),
       seed: Number(given.seed ?? 0),
       control: oneOf("control", CONTROLS, control),
       clock: (game.tick_seconds && given.clock) || clock,
-      pace_ms: Number(oneOf("pace_ms", Object.keys(PACES), playing?.pace_ms in PACES ? playing.pace_ms : 180)),
+      pace_ms: Number(
+        oneOf("pace_ms", Object.keys(PACES), playing?.pace_ms in PACES ? playing.pace_ms : 180),
+      ),
     };
     this.#drawRoster();
     this.#change({});
     this.#show(live);
     if (!live?.cards.length) this.#preview();
-    poll(WATCH_MS, () => this.#watch(), (error) => fill(this.#outage, failure(error)));
+    poll(
+      WATCH_MS,
+      () => this.#watch(),
+      (error) => fill(this.#outage, failure(error)),
+    );
   }
 
   get #running() {
@@ -83,7 +107,9 @@ class Arena {
 
   elements() {
     const { game, settings } = this;
-    const paces = Object.entries(PACES).reverse().map(([value, text]) => ({ value, text }));
+    const paces = Object.entries(PACES)
+      .reverse()
+      .map(([value, text]) => ({ value, text }));
     const pace = select("pace", paces, String(settings.pace_ms), (value) => {
       setParams({ pace_ms: (settings.pace_ms = Number(value)) });
       if (this.#running) this.#attempt(() => post(`${this.#url}/pace`, { ms: settings.pace_ms }));
@@ -92,7 +118,10 @@ class Arena {
     const toolbar = h(
       "div.toolbar.padded",
       {},
-      field(game.seats === 1 ? "Games each" : "Seeds a pairing", numberInput("count", settings.count, { min: 1 }, set("count"))),
+      field(
+        game.seats === 1 ? "Games each" : "Seeds a pairing",
+        numberInput("count", settings.count, { min: 1 }, set("count")),
+      ),
       field("First seed", seedInput(settings.seed, set("seed"))),
       controlPicker(settings.control, set("control")),
       clockPicker(game, settings.clock, set("clock")),
@@ -100,7 +129,15 @@ class Arena {
       h("div.toolbar.end", {}, this.#stop, this.#start),
     );
     const setUp = h("section.card", {}, this.#roster, toolbar, this.#progress);
-    return [setUp, this.#problem, this.#outage, this.#notes, this.cards.element, this.#thisRun, this.#allTime];
+    return [
+      setUp,
+      this.#problem,
+      this.#outage,
+      this.#notes,
+      this.cards.element,
+      this.#thisRun,
+      this.#allTime,
+    ];
   }
 
   #drawRoster() {
@@ -119,7 +156,8 @@ class Arena {
     const entrants = this.models.filter((each) => this.ticked.has(each.id));
     fill(this.#notes, gameNotes(this.game, this.settings.control, entrants));
     this.#start.disabled = this.#running || !this.ticked.size;
-    if (changes.control || changes.clock) load(this.#allTime, () => allTime(this.game, this.settings));
+    if (changes.control || changes.clock)
+      load(this.#allTime, () => allTime(this.game, this.settings));
   }
 
   #preview() {
@@ -140,7 +178,11 @@ class Arena {
 
   async #begin() {
     const paired = this.game.seats === 2 && this.ticked.size > 1;
-    const entry = { games: [this.game.id], players: [...this.ticked], format: paired ? "round-robin" : "average" };
+    const entry = {
+      games: [this.game.id],
+      players: [...this.ticked],
+      format: paired ? "round-robin" : "average",
+    };
     this.#start.disabled = true;
     try {
       await post("/api/benchmarks", { ...entry, ...this.settings, arena: true });
@@ -161,7 +203,8 @@ class Arena {
   }
 
   #show(live) {
-    const moving = this.#running || live?.status === "running" || live?.run_id !== this.live?.run_id;
+    const moving =
+      this.#running || live?.status === "running" || live?.run_id !== this.live?.run_id;
     this.#polled = performance.now();
     this.live = live;
     this.#start.disabled = this.#running || !this.ticked.size;
@@ -171,7 +214,8 @@ class Arena {
     if (!live || !moving) return;
     this.#showProgress(live);
     const isLoading = (card) => card.players.some((label) => live.loading.includes(label));
-    const stateOf = (card) => (!this.#running ? "stopped, unscored" : isLoading(card) ? "loading" : null);
+    const stateOf = (card) =>
+      !this.#running ? "stopped, unscored" : isLoading(card) ? "loading" : null;
     const ms = this.#running ? Math.max(live.pace_ms, WATCH_MS) : 0;
     if (live.cards.length) this.cards.show(live.cards, stateOf, ms);
   }
@@ -180,7 +224,7 @@ class Arena {
     const doing = loading.length ? `Loading ${loading.join(", ")}` : sentence(stage ?? status);
     const text = this.#running
       ? `${doing}${total ? `: ${number(done)} of ${number(total)}` : ""}. It goes on if you close this tab.`
-      : `The last arena is ${status}${error ? `: ${error}` : "."}`;
+      : `The last arena ${ENDINGS[status] ?? status}${error ? `: ${error}` : "."}`;
     if (text !== this.#progress.textContent) fill(this.#progress, text);
     setVars(this.#progress, { share: this.#running && total ? done / total : 0 });
   }
@@ -188,7 +232,9 @@ class Arena {
   #showTables() {
     const { live } = this;
     const stamp = [live?.run_id, live?.status, live?.stage, live?.done].join();
-    const reading = [this.#thisRun, this.#allTime].some((part) => part.querySelector("[open], :focus-visible"));
+    const reading = [this.#thisRun, this.#allTime].some((part) =>
+      part.querySelector("[open], :focus-visible"),
+    );
     const tooSoon = this.#running && (reading || performance.now() - this.#tabled.at < TABLES_MS);
     if (stamp === this.#tabled.stamp || tooSoon) return;
     this.#tabled = { stamp, at: performance.now() };

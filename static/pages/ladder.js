@@ -15,12 +15,23 @@ export function render({ games }) {
   const refresh = () =>
     load(body, async () => {
       const { game } = params();
-      const cards = ladderCards(await get("/api/ladder", { control: control() }), game, titles(games));
+      const cards = ladderCards(
+        await get("/api/ladder", { control: control() }),
+        game,
+        titles(games),
+      );
       const command = `./arcade ladder --game ${game ?? "all"} --players baselines --control ${control()}`;
-      return cards.length ? cards : empty("Nobody is rated yet", "Two players need to have met on the same seeds. Start an arena, or run:", command);
+      return cards.length
+        ? cards
+        : empty(
+            "Nobody is rated yet",
+            "Two players need to have met on the same seeds. Start an arena, or run:",
+            command,
+          );
     });
   refresh();
   const picker = controlPicker(control(), (value) => (setParams({ control: value }), refresh()));
-  const lede = "Ratings from every saved game. Two players meet whenever they have played the same seed, or each other.";
+  const lede =
+    "Ratings from every saved game. Two players meet whenever they have played the same seed, or each other.";
   return [heading("Ratings", "Ladder", lede), h("div.toolbar", {}, picker), body];
 }

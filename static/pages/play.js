@@ -3,7 +3,14 @@
 import { get, post } from "../lib/api.js";
 import { rendererOf } from "../lib/board.js";
 import {
-  button, clockPicker, controlPicker, CONTROLS, field, heading, seedInput, select,
+  button,
+  clockPicker,
+  controlPicker,
+  CONTROLS,
+  field,
+  heading,
+  seedInput,
+  select,
   speedPicker,
 } from "../lib/controls.js";
 import { fill, h } from "../lib/dom.js";
@@ -19,7 +26,11 @@ function playerChoices(models) {
     if (paid) return `${label} (paid)`;
     return needs_download ? `${label} (downloads first)` : label;
   };
-  const choices = models.map((each) => ({ value: each.id, text: text(each), disabled: !each.available }));
+  const choices = models.map((each) => ({
+    value: each.id,
+    text: text(each),
+    disabled: !each.available,
+  }));
   return [{ value: HUMAN, text: "You" }, ...choices.sort((a, b) => a.disabled - b.disabled)];
 }
 
@@ -84,7 +95,9 @@ export async function render({ game }) {
   }
 
   const pickers = seats.map((seat, index) => {
-    const picker = select(seat, playerChoices(models), settings[seat], (value) => change({ [seat]: value }));
+    const picker = select(seat, playerChoices(models), settings[seat], (value) =>
+      change({ [seat]: value }),
+    );
     return field(game.seats === 1 ? "Player" : game.seat_names[index], picker);
   });
   function takeSeat() {
@@ -97,7 +110,10 @@ export async function render({ game }) {
     {},
     pickers,
     controlPicker(settings.control, (control) => change({ control })),
-    field("Seed", seedInput(settings.seed, (seed) => change({ seed }))),
+    field(
+      "Seed",
+      seedInput(settings.seed, (seed) => change({ seed })),
+    ),
     clockPicker(game, settings.clock, (clock) => change({ clock })),
     button("Play it yourself", takeSeat, "button.quiet"),
   );

@@ -48,7 +48,7 @@ class Projector {
   /** One request at a time: a fast scrub skips to wherever the slider is by then. */
   async #catchUp(ms) {
     try {
-      for (let shown; shown !== this.step; ) {
+      for (let shown; shown !== this.step;) {
         shown = this.step;
         await Promise.all(this.reels.map((reel) => reel.show(shown, ms)));
       }
@@ -73,7 +73,11 @@ class Projector {
   element() {
     const toBlunder = (text, title, find) => {
       const onclick = () => this.jump(find() ?? this.step);
-      return h("button.quiet", { type: "button", "aria-label": title, disabled: true, onclick }, text);
+      return h(
+        "button.quiet",
+        { type: "button", "aria-label": title, disabled: true, onclick },
+        text,
+      );
     };
     const seekers = [
       toBlunder("‹", "Previous blunder", () => this.blunders.findLast((step) => step < this.step)),
@@ -96,17 +100,37 @@ class Projector {
       speedPicker((speed) => (this.speed = speed)),
     );
     const blunders = ["Blunders", seekers];
-    return card(["Step ", this.#counter], blunders, this.#problem, h("div.scrubber", {}, strips, this.slider), transport);
+    return card(
+      ["Step ", this.#counter],
+      blunders,
+      this.#problem,
+      h("div.scrubber", {}, strips, this.slider),
+      transport,
+    );
   }
 }
 
 function toolbar(game, episode, other) {
-  const describe = ({ id, players, scores }) => ({ value: id, text: `${players.map(playerName).join(" vs ")}: ${result(scores)}` });
-  const others = new Map([...episode.same_seed, ...(other ? [other] : [])].map((each) => [each.id, describe(each)]));
-  const choices = [{ value: "", text: others.size ? "Nobody" : "Nobody else has played it" }, ...others.values()];
-  const picker = select("vs", choices, other?.id ?? "", (vs) => location.assign(link(location.pathname, { ...params(), vs })));
+  const describe = ({ id, players, scores }) => ({
+    value: id,
+    text: `${players.map(playerName).join(" vs ")}: ${result(scores)}`,
+  });
+  const others = new Map(
+    [...episode.same_seed, ...(other ? [other] : [])].map((each) => [each.id, describe(each)]),
+  );
+  const choices = [
+    { value: "", text: others.size ? "Nobody" : "Nobody else has played it" },
+    ...others.values(),
+  ];
+  const picker = select("vs", choices, other?.id ?? "", (vs) =>
+    location.assign(link(location.pathname, { ...params(), vs })),
+  );
   const seat = game.seats === 1 ? "model" : "white";
-  const again = link(`/${game.id}/play`, { [seat]: "human", seed: episode.seed, control: episode.control });
+  const again = link(`/${game.id}/play`, {
+    [seat]: "human",
+    seed: episode.seed,
+    control: episode.control,
+  });
   const links = [
     ["Play this seed yourself", again],
     episode.model_calls > 0 && ["Traces", link("/traces", { game_id: episode.id })],
@@ -122,11 +146,15 @@ function toolbar(game, episode, other) {
 
 export async function render({ games, id }) {
   const ids = [id, params().vs].filter(Boolean);
-  const episodes = await Promise.all(ids.map((each) => get(`/api/episodes/${encodeURIComponent(each)}`)));
+  const episodes = await Promise.all(
+    ids.map((each) => get(`/api/episodes/${encodeURIComponent(each)}`)),
+  );
   const [episode, other] = episodes;
   const game = games.find((each) => each.id === episode.game);
-  if (!game) throw new Error(`This episode is of ${episode.game}, which this server does not have.`);
-  if (other && other.game !== game.id) throw new Error("These two episodes are of different games.");
+  if (!game)
+    throw new Error(`This episode is of ${episode.game}, which this server does not have.`);
+  if (other && other.game !== game.id)
+    throw new Error("These two episodes are of different games.");
   const renderer = await rendererOf(game);
   const reels = episodes.map((each) => new Reel(game, renderer, each));
   const projector = new Projector(game, reels);

@@ -2,7 +2,14 @@
 
 import { get, poll } from "../lib/api.js";
 import {
-  badge, button, card, checkbox, disclosure, field, heading, select,
+  badge,
+  button,
+  card,
+  checkbox,
+  disclosure,
+  field,
+  heading,
+  select,
 } from "../lib/controls.js";
 import { gradeBadge, optionList, request } from "../lib/decision.js";
 import { fill, h } from "../lib/dom.js";
@@ -23,12 +30,25 @@ const fetchTraces = (range) => get("/api/traces", { ...filters(), limit: PAGE, .
 
 function exchange(trace) {
   const { question, answer, error, action } = trace;
-  const options = question.options.map((option) => ({ ...option, probability: answer?.probabilities?.[option.key] }));
-  const reply = h("dl.request", {}, h("dt", {}, "Reply"), h("dd", {}, h("pre", {}, error ?? JSON.stringify(answer, null, 2))));
+  const options = question.options.map((option) => ({
+    ...option,
+    probability: answer?.probabilities?.[option.key],
+  }));
+  const reply = h(
+    "dl.request",
+    {},
+    h("dt", {}, "Reply"),
+    h("dd", {}, h("pre", {}, error ?? JSON.stringify(answer, null, 2))),
+  );
   const where = `Game ${trace.game_id}, seed ${trace.seed}, ${trace.control}`;
   const replay = trace.replay && h("a.button", { href: trace.replay }, "Open this moment");
   return [
-    h("div.columns", {}, request(question), h("div", {}, answer && optionList(options, { action, graded: false }), reply)),
+    h(
+      "div.columns",
+      {},
+      request(question),
+      h("div", {}, answer && optionList(options, { action }), reply),
+    ),
     h("div.toolbar.padded", {}, replay, h("span.quiet-text", {}, where)),
   ];
 }
@@ -50,7 +70,10 @@ function row(trace, titleOf) {
     answer?.cached ? "cached" : duration(answer?.ms),
     outcome(trace),
   ];
-  const element = disclosure(cells.map((cell) => h("span", {}, cell)), async () => exchange(trace));
+  const element = disclosure(
+    cells.map((cell) => h("span", {}, cell)),
+    async () => exchange(trace),
+  );
   element.classList.add("trace");
   element.dataset.id = trace.id;
   return element;
@@ -68,11 +91,16 @@ function search(name, placeholder, onChange) {
 function toolbar(games, models, change) {
   const now = params();
   const named = (name, all, choices) =>
-    select(name, [{ value: "", text: all }, ...choices], now[name] ?? "", (value) => change({ [name]: value }));
-  const only = (name) => checkbox(name, `Only ${name}`, Boolean(now[name]), (on) => change({ [name]: on ? 1 : null }));
+    select(name, [{ value: "", text: all }, ...choices], now[name] ?? "", (value) =>
+      change({ [name]: value }),
+    );
+  const only = (name) =>
+    checkbox(name, `Only ${name}`, Boolean(now[name]), (on) => change({ [name]: on ? 1 : null }));
   const text = field("Text", search("q", "In the request, reply or error", change));
   text.classList.add("wide");
-  const run = now.run_id && button(`Run ${now.run_id} ×`, () => (change({ run_id: null }), run.remove()), "button.quiet");
+  const run =
+    now.run_id &&
+    button(`Run ${now.run_id} ×`, () => (change({ run_id: null }), run.remove()), "button.quiet");
   return h(
     "div.toolbar",
     {},
@@ -98,8 +126,16 @@ export async function render({ games }) {
   let searches = 0;
 
   function nothing() {
-    if (Object.values(filters()).some(Boolean)) return empty("No trace matches", "Loosen a filter. New matches appear here as they are made.");
-    return empty("No traces yet", "Each decision of a model leaves one; baselines leave none. Watch a model play, or run:", "./benchmark --game 2048 --players house --games 1");
+    if (Object.values(filters()).some(Boolean))
+      return empty(
+        "No trace matches",
+        "Loosen a filter. New matches appear here as they are made.",
+      );
+    return empty(
+      "No traces yet",
+      "Each decision of a model leaves one; baselines leave none. Watch a model play, or run:",
+      "./benchmark --game 2048 --players house --games 1",
+    );
   }
 
   function refresh() {
@@ -114,7 +150,9 @@ export async function render({ games }) {
   async function extend() {
     const mine = searches;
     older.disabled = true;
-    const traces = await fetchTraces({ before: ids().at(-1) }).finally(() => (older.disabled = false));
+    const traces = await fetchTraces({ before: ids().at(-1) }).finally(
+      () => (older.disabled = false),
+    );
     if (mine !== searches) return;
     list.append(...rows(traces));
     older.hidden = traces.length < PAGE;
@@ -144,9 +182,30 @@ export async function render({ games }) {
   poll(LIVE_MS, catchUp, report);
 
   const gameIds = [...new Set([...games.map((game) => game.id), ...summary.games])];
-  const controls = toolbar(gameIds.map((id) => ({ value: id, text: titleOf(id) })), summary.models, (changes) => (setParams(changes), refresh()));
-  const head = h("div.titles.trace-titles", {}, ["When", "Model", "Game", "Played", explained("probability"), explained("ms"), explained("grade")].map((each) => h("span", {}, each)));
+  const controls = toolbar(
+    gameIds.map((id) => ({ value: id, text: titleOf(id) })),
+    summary.models,
+    (changes) => (setParams(changes), refresh()),
+  );
+  const head = h(
+    "div.titles.trace-titles",
+    {},
+    [
+      "When",
+      "Model",
+      "Game",
+      "Played",
+      explained("probability"),
+      explained("ms"),
+      explained("grade"),
+    ].map((each) => h("span", {}, each)),
+  );
   const lede = `Every model decision, from the pages and the command line. The newest ${number(summary.retention)} are kept; dropping older ones never deletes a result.`;
   const aside = [kept, checkbox("live", "Live", live, (on) => (live = on))];
-  return [heading("Decisions", "Traces", lede), controls, card("Newest first", aside, problem, head, list), h("div", {}, older)];
+  return [
+    heading("Decisions", "Traces", lede),
+    controls,
+    card("Newest first", aside, problem, head, list),
+    h("div", {}, older),
+  ];
 }

@@ -6,7 +6,18 @@ import { count, duration, figure, known, number, percent, result } from "../lib/
 import { explained } from "../lib/measures.js";
 import { empty, notice } from "../lib/states.js";
 import {
-  estimate, faults, matrix, measure, notes, paged, player, rank, rankingNotes, record, table, whole,
+  estimate,
+  faults,
+  matrix,
+  measure,
+  notes,
+  paged,
+  player,
+  rank,
+  rankingNotes,
+  record,
+  table,
+  whole,
 } from "../lib/table.js";
 import { tip } from "../lib/tips.js";
 
@@ -17,7 +28,8 @@ export const replayLink = (id, text) => h("a", { href: `/replay/${id}` }, text);
 
 /** The mean score, which is a score rate where there are two seats. */
 export function meanColumn(seats, rows) {
-  if (seats === 2) return estimate("mean", rows, { title: explained("score_rate"), format: share, span: [1] });
+  if (seats === 2)
+    return estimate("mean", rows, { title: explained("score_rate"), format: share, span: [1] });
   return estimate("mean", rows, { format: rows.some((row) => row.mean >= 100) ? whole : figure });
 }
 
@@ -59,7 +71,10 @@ function caveats(about, rows, skipped) {
     ...rows.filter((row) => row.error).map((row) => `First error: ${row.error}`),
     ...rows
       .filter((row) => known(row.skill) && row.graded < row.n)
-      .map((row) => `${row.player}: ${number(row.graded)} of ${number(row.n)} games are graded for skill.`),
+      .map(
+        (row) =>
+          `${row.player}: ${number(row.graded)} of ${number(row.n)} games are graded for skill.`,
+      ),
     ...skipped.map((skip) => `${skip.player} was skipped: ${skip.reason}`),
   ];
 }
@@ -78,11 +93,19 @@ export function episodeTable(episodes) {
       ],
       rows,
     );
-  return paged(episodes.toSorted((a, b) => a.seed - b.seed), EPISODES_SHOWN, draw);
+  return paged(
+    episodes.toSorted((a, b) => a.seed - b.seed),
+    EPISODES_SHOWN,
+    draw,
+  );
 }
 
 export function conditionBadges({ control, clock, version }) {
-  return [badge(control), clock !== "wait" && badge(`clock ${clock}`, "warm"), badge(`version ${version}`)];
+  return [
+    badge(control),
+    clock !== "wait" && badge(`clock ${clock}`, "warm"),
+    badge(`version ${version}`),
+  ];
 }
 
 /** One game of a run. `episodes()` resolves to the run's episodes when they are asked for. */
@@ -98,7 +121,9 @@ export function gameCard(run, about, episodes, title = about.title) {
   return card(
     title,
     aside,
-    rows.length ? table(columns(about, rows, references), rows, references) : empty("Nobody played", "Every player was skipped."),
+    rows.length
+      ? table(columns(about, rows, references), rows, references)
+      : empty("Nobody played", "Every player was skipped."),
     notes(caveats(about, rows, ofGame(run.skipped))),
     about.matrix.length > 0 && matrix(rows, about.matrix),
     disclosure("Games and their replays", async () => episodeTable(ofGame(await episodes()))),
@@ -107,9 +132,18 @@ export function gameCard(run, about, episodes, title = about.title) {
 
 export function overallCard({ overall, overall_games: games }, titleOf) {
   if (!overall.length || games.length < 2) return null;
-  const points = estimate("points", overall, { title: explained("overall"), format: whole, span: [100] });
+  const points = estimate("points", overall, {
+    title: explained("overall"),
+    format: whole,
+    span: [100],
+  });
   const aside = `Mean points over ${games.map(titleOf).join(", ")}`;
-  return card("Overall", aside, table([rank(overall), player(), points], overall), notes(rankingNotes(overall)));
+  return card(
+    "Overall",
+    aside,
+    table([rank(overall), player(), points], overall),
+    notes(rankingNotes(overall)),
+  );
 }
 
 export function suiteNotice({ suite }) {

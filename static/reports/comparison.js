@@ -18,9 +18,16 @@ function differences({ by, sides, differences: rows }) {
   const side = ({ player: name }, seat) => ({
     title: h("span.label", {}, name),
     cell: (row) =>
-      by === "skill" ? (row.choices[seat] ?? "an invalid reply") : replayLink(row.episodes[seat][0], figure(row.scores[seat])),
+      by === "skill"
+        ? (row.choices[seat] ?? "an invalid reply")
+        : replayLink(row.episodes[seat][0], figure(row.scores[seat])),
   });
-  const columns = [measure("seed", String), ...sides.map(side), measure("difference"), by === "skill" && whereColumn];
+  const columns = [
+    measure("seed", String),
+    ...sides.map(side),
+    measure("difference"),
+    by === "skill" && whereColumn,
+  ];
   return rows.length > 0 && card("Where they differ most", null, table(columns, rows));
 }
 
@@ -31,14 +38,32 @@ export function comparisonCards(run, titleOf) {
   const aside = [
     badge(titleOf(run.game)),
     badge(count(run.pairs, by === "skill" ? "position" : "seed")),
-    gate && badge(`${gate.require}: ${gate.met ? "met" : "not met"}`, gate.met ? "good" : "bad", gate.reason),
+    gate &&
+      badge(
+        `${gate.require}: ${gate.met ? "met" : "not met"}`,
+        gate.met ? "good" : "bad",
+        gate.reason,
+      ),
   ];
   const verdict = card(
     `Compared by ${by}`,
     aside,
     h("div.verdict", {}, h("strong", {}, run.verdict), h("span", {}, verdictText(run))),
-    table([player("Players"), estimate("difference", [gap], { title: explained("difference"), format, span: [-margin, margin] })], [gap]),
-    table([player(), scoreColumn(by, sides), measure("decisions"), faults("invalid"), faults("errors")], sides),
+    table(
+      [
+        player("Players"),
+        estimate("difference", [gap], {
+          title: explained("difference"),
+          format,
+          span: [-margin, margin],
+        }),
+      ],
+      [gap],
+    ),
+    table(
+      [player(), scoreColumn(by, sides), measure("decisions"), faults("invalid"), faults("errors")],
+      sides,
+    ),
     notes(sides.map((side) => side.error && `${side.player} failed: ${side.error}`)),
   );
   return [verdict, differences(run)];

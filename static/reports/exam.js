@@ -20,7 +20,11 @@ export const whereColumn = {
 };
 
 function details(row) {
-  const phases = [{ title: "Phase, weakest first", cell: (each) => each.phase, left: true }, positions(), scoreColumn("skill", row.phases)];
+  const phases = [
+    { title: "Phase, weakest first", cell: (each) => each.phase, left: true },
+    positions(),
+    scoreColumn("skill", row.phases),
+  ];
   const mistakes = [
     { title: "Chose", cell: (each) => each.choice ?? "an invalid reply", left: true },
     measure("probability", percent),
@@ -28,7 +32,10 @@ function details(row) {
     measure("loss", hundredths),
     whereColumn,
   ];
-  return [row.phases.length > 1 && table(phases, row.phases), row.mistakes.length > 0 && table(mistakes, row.mistakes)];
+  return [
+    row.phases.length > 1 && table(phases, row.phases),
+    row.mistakes.length > 0 && table(mistakes, row.mistakes),
+  ];
 }
 
 function examCard(title, control, results) {
@@ -37,7 +44,9 @@ function examCard(title, control, results) {
     player(),
     positions(),
     scoreColumn("skill", rows),
-    ...["best_rate", "blunder_rate", "first_slot_rate", "agreement"].map((key) => measure(key, percent)),
+    ...["best_rate", "blunder_rate", "first_slot_rate", "agreement"].map((key) =>
+      measure(key, percent),
+    ),
     ...["ece", "brier", "stability"].map((key) => measure(key, hundredths)),
     measure("heats_rate", (share) => (share ? percent(share) : null)),
     measure("ms_p50", duration),
@@ -45,7 +54,9 @@ function examCard(title, control, results) {
     faults("invalid"),
     faults("errors"),
   ];
-  const findings = rows.flatMap((row) => row.findings.map((finding) => [h("b", {}, row.player), `: ${finding}.`]));
+  const findings = rows.flatMap((row) =>
+    row.findings.map((finding) => [h("b", {}, row.player), `: ${finding}.`]),
+  );
   const more = rows
     .filter((row) => row.mistakes.length)
     .map((row) => disclosure(`${row.player}: weakest phases and worst mistakes`, details(row)));
@@ -55,10 +66,18 @@ function examCard(title, control, results) {
 
 export function examCards(run, results, titleOf) {
   const games = [...new Set(results.map((row) => row.game))];
-  return games.map((game) => examCard(titleOf(game), run.params.control, results.filter((row) => row.game === game)));
+  return games.map((game) =>
+    examCard(
+      titleOf(game),
+      run.params.control,
+      results.filter((row) => row.game === game),
+    ),
+  );
 }
 
 export const runNotes = (run) => [
   ...(run.notes ?? []).map((note) => `${sentence(note)}.`),
-  ...(run.kind === "exam" ? run.params.skipped : []).map((skip) => `${skip.player} was skipped at ${skip.game}: ${skip.reason}`),
+  ...(run.kind === "exam" ? run.params.skipped : []).map(
+    (skip) => `${skip.player} was skipped at ${skip.game}: ${skip.reason}`,
+  ),
 ];

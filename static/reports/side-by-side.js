@@ -10,10 +10,14 @@ import { scoreColumn } from "./benchmark.js";
 const CONDITIONS = ["version", "control", "clock", "max_steps", "seeds"];
 const LETTERS = ["A", "B"];
 
-export const runLetter = (index) => h(index ? "span.letter.second" : "span.letter", {}, LETTERS[index]);
+export const runLetter = (index) =>
+  h(index ? "span.letter.second" : "span.letter", {}, LETTERS[index]);
 
 function differing(runs, game) {
-  const [a, b] = runs.map((run) => ({ ...run.params, ...run.games?.find((each) => each.game === game) }));
+  const [a, b] = runs.map((run) => ({
+    ...run.params,
+    ...run.games?.find((each) => each.game === game),
+  }));
   return [...CONDITIONS, "seed"].filter((key) => key in a && key in b && a[key] !== b[key]);
 }
 
@@ -33,19 +37,40 @@ function gameCard(runs, rows, title) {
   return card(
     title,
     !inBoth && badge("in one run only"),
-    unequal.length > 0 && notice(`The runs differ in ${unequal.join(", ").replace("_", " ")}: their figures are not like for like.`),
-    table(columns, rows.toSorted((a, b) => a.player.localeCompare(b.player))),
+    unequal.length > 0 &&
+      notice(
+        `The runs differ in ${unequal.join(", ").replace("_", " ")}: their figures are not like for like.`,
+      ),
+    table(
+      columns,
+      rows.toSorted((a, b) => a.player.localeCompare(b.player)),
+    ),
   );
 }
 
 export function sideBySide(runs, only, titleOf) {
   const rows = runs
-    .flatMap((run, side) => (run.results ?? run.ratings ?? []).map((row) => ({ ...row, side, size: row.n })))
+    .flatMap((run, side) =>
+      (run.results ?? run.ratings ?? []).map((row) => ({ ...row, side, size: row.n })),
+    )
     .filter((row) => !only || row.game === only);
-  if (!rows.length) return empty("Nothing to set side by side", "These runs have no table of results.");
+  if (!rows.length)
+    return empty("Nothing to set side by side", "These runs have no table of results.");
   const games = [...new Set(rows.map((row) => row.game))];
   return [
-    games.map((game) => gameCard(runs, rows.filter((row) => row.game === game), titleOf(game))),
-    h("p.quiet-text", {}, "For a verdict on two players, run ", h("code", {}, "./arcade compare A B"), "."),
+    games.map((game) =>
+      gameCard(
+        runs,
+        rows.filter((row) => row.game === game),
+        titleOf(game),
+      ),
+    ),
+    h(
+      "p.quiet-text",
+      {},
+      "For a verdict on two players, run ",
+      h("code", {}, "./arcade compare A B"),
+      ".",
+    ),
   ];
 }

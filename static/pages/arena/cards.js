@@ -8,10 +8,19 @@ import { duration, figure, known, number, percent, result } from "../../lib/form
 const BARS = 4;
 
 function likeliest({ probabilities, action }) {
-  const top = Object.entries(probabilities ?? { [action]: null }).sort(([, a], [, b]) => b - a).slice(0, BARS);
-  return top.sort(([a], [b]) => a.localeCompare(b)).map(([key, share]) =>
-    h(key === action ? "li.chosen" : "li", { vars: { share: share ?? 0 } }, h("b", {}, key), percent(share)),
-  );
+  const top = Object.entries(probabilities ?? { [action]: null })
+    .sort(([, a], [, b]) => b - a)
+    .slice(0, BARS);
+  return top
+    .sort(([a], [b]) => a.localeCompare(b))
+    .map(([key, share]) =>
+      h(
+        key === action ? "li.chosen" : "li",
+        { vars: { share: share ?? 0 } },
+        h("b", {}, key),
+        percent(share),
+      ),
+    );
 }
 
 class Card {
@@ -25,7 +34,14 @@ class Card {
     this.game = game;
     this.board = new Board(game, renderer);
     const header = h("header", {}, this.#name, this.#score);
-    this.element = h("article.card.cabinet.live", {}, header, this.board.element, this.#bars, this.#footer);
+    this.element = h(
+      "article.card.cabinet.live",
+      {},
+      header,
+      this.board.element,
+      this.#bars,
+      this.#footer,
+    );
   }
 
   show(card, state, ms) {
@@ -33,13 +49,21 @@ class Card {
     const stamp = [id, step, over, state, ...players].join();
     if (stamp === this.#shown?.stamp) return;
     if (id !== this.#shown?.id) this.board.reset();
-    if (id !== this.#shown?.id || step !== this.#shown.step) this.board.show(card, { ms, played: last?.action });
+    if (id !== this.#shown?.id || step !== this.#shown.step)
+      this.board.show(card, { ms, played: last?.action });
     this.#shown = { stamp, id, step };
     fill(this.#name, players.join(" vs "));
-    fill(this.#score, this.game.seats === 1 ? figure(scores[0]) : over && !card.error && result(scores));
+    fill(
+      this.#score,
+      this.game.seats === 1 ? figure(scores[0]) : over && !card.error && result(scores),
+    );
     fill(this.#bars, last && likeliest(last));
     const timing = known(last?.ms) ? `, ${duration(last.ms)}` : "";
-    fill(this.#footer, h("span", {}, `Seed ${card.seed}, step ${number(step)}${timing}`), this.#state(card, state));
+    fill(
+      this.#footer,
+      h("span", {}, `Seed ${card.seed}, step ${number(step)}${timing}`),
+      this.#state(card, state),
+    );
   }
 
   #state({ error, over, reason, episode_id }, state) {
@@ -61,7 +85,10 @@ export class Cards {
   show(cards, stateOf, ms = 0) {
     if (cards.length !== this.#cards.length) {
       this.#cards = cards.map((_, index) => this.#cards[index] ?? this.make());
-      fill(this.element, this.#cards.map((each) => each.element));
+      fill(
+        this.element,
+        this.#cards.map((each) => each.element),
+      );
     }
     cards.forEach((card, index) => this.#cards[index].show(card, stateOf(card), ms));
   }

@@ -12,7 +12,10 @@ import { conditionBadges, gameCard, meanColumn, replayLink } from "../../reports
 export async function thisRun(runId) {
   const url = `/api/benchmarks/${runId}`;
   const run = await get(url, { episodes: 0 });
-  const title = ["This run ", h("a.quiet-text", { href: link("/benchmarks", { run: runId }) }, "full report")];
+  const title = [
+    "This run ",
+    h("a.quiet-text", { href: link("/benchmarks", { run: runId }) }, "full report"),
+  ];
   if (run.status === "running" && !run.results.some((row) => row.n || row.errors)) {
     return card(title, null, h("p.quiet-text", {}, "Scores appear here as games end."));
   }
@@ -23,8 +26,22 @@ export async function allTime(game, { control, clock }) {
   const board = await get(`/api/${game.id}/results`, { control, clock });
   const { results, top } = board;
   const aside = conditionBadges(board);
-  if (!results.length) return card("All time", aside, empty("No scores yet", "Finished games land here. A seed played twice counts once, and a person's games stay off."));
-  const leaders = [rank(results), player(), measure("n"), meanColumn(game.seats, results), game.seats === 1 ? measure("best") : record()];
+  if (!results.length)
+    return card(
+      "All time",
+      aside,
+      empty(
+        "No scores yet",
+        "Finished games land here. A seed played twice counts once, and a person's games stay off.",
+      ),
+    );
+  const leaders = [
+    rank(results),
+    player(),
+    measure("n"),
+    meanColumn(game.seats, results),
+    game.seats === 1 ? measure("best") : record(),
+  ];
   const best = [
     { title: "#", cell: (row) => String(top.indexOf(row) + 1), left: true },
     player(),

@@ -17,8 +17,17 @@ export function roster(models, ticked, onChange) {
   function entry(model) {
     const { id, label, available, reason } = model;
     const onchange = ({ target }) => onChange(id, target.checked);
-    const box = h("input", { type: "checkbox", name: "players", value: id, checked: ticked.has(id), disabled: !available, onchange });
-    const about = available ? marks(model) : h("small", { tabindex: 0, "data-tip": reason }, reason);
+    const box = h("input", {
+      type: "checkbox",
+      name: "players",
+      value: id,
+      checked: ticked.has(id),
+      disabled: !available,
+      onchange,
+    });
+    const about = available
+      ? marks(model)
+      : h("small", { tabindex: 0, "data-tip": reason }, reason);
     return h(available ? "label.entrant" : "label.entrant.out", {}, box, h("b", {}, label), about);
   }
   const ordered = models.toSorted((a, b) => b.available - a.available);

@@ -3,9 +3,7 @@
 import { get } from "../../lib/api.js";
 import { Board, showLog } from "../../lib/board.js";
 import { button, card, stats } from "../../lib/controls.js";
-import {
-  DecisionPanel, inReadingOrder, moveTitle, namer, playerName,
-} from "../../lib/decision.js";
+import { DecisionPanel, inReadingOrder, moveTitle, namer, playerName } from "../../lib/decision.js";
 import { fill, h, sleep } from "../../lib/dom.js";
 import { number } from "../../lib/format.js";
 import { explained } from "../../lib/measures.js";
@@ -44,7 +42,14 @@ export class Screen {
       game.tick_seconds ? "div.stage.broad" : "div.stage",
       {},
       h("section.card.cabinet", {}, header, this.board.element, this.#ending, controls.transport),
-      h("div.stack", {}, this.yours, this.#panels.map((panel) => panel.element), grades, renderer.log && card("Moves", this.#record, this.#log)),
+      h(
+        "div.stack",
+        {},
+        this.yours,
+        this.#panels.map((panel) => panel.element),
+        grades,
+        renderer.log && card("Moves", this.#record, this.#log),
+      ),
     );
   }
 
@@ -99,12 +104,16 @@ export class Screen {
     const options = (keys ?? []).map((key) => ({ key }));
     this.board.show(snapshot, { ...this.#view, options, playable: personToMove, ms });
     fill(this.#stats, stats(factsOf(this.game, this.renderer, snapshot)));
-    const skills = players.map((player, seat) => [` ${playerName(player)} `, h("b", {}, number(skill[seat]))]);
+    const skills = players.map((player, seat) => [
+      ` ${playerName(player)} `,
+      h("b", {}, number(skill[seat])),
+    ]);
     fill(this.#skill, explained("skill"), " so far:", skills);
     showLog(this.#log, this.renderer, state);
     const seat = this.game.seats > 1 ? ` (${this.game.seat_names[snapshot.seat]})` : "";
     this.#say(over ? players.map(playerName).join(" vs ") : playerName(table.player) + seat);
-    const replay = snapshot.saved && h("a.button", { href: `/replay/${snapshot.game_id}` }, "Replay");
+    const replay =
+      snapshot.saved && h("a.button", { href: `/replay/${snapshot.game_id}` }, "Replay");
     fill(this.#ending, over && verdict(snapshot, replay));
     if (table.seated) this.#offer(table).catch((error) => this.failed(error));
   }
@@ -136,7 +145,10 @@ export class Screen {
     const focused = this.#choices.contains(document.activeElement) && document.activeElement.value;
     const buttons = inReadingOrder(question.options).map(({ key, text }) => {
       const content = [h("span.key", {}, name(key)), h("span.hint", {}, text)];
-      return Object.assign(button(content, () => this.play(key), "button.quiet"), { value: key });
+      return Object.assign(
+        button(content, () => this.play(key), "button.quiet"),
+        { value: key },
+      );
     });
     fill(this.#choices, buttons);
     fill(this.#hand, question.state);

@@ -89,7 +89,7 @@ export class Table {
     if (this.#busy) return;
     this.#busy = true;
     try {
-      for (let body; (body = this.#next()); ) await this.#step(body);
+      for (let body; (body = this.#next());) await this.#step(body);
     } catch (error) {
       this.running = false;
       if (!this.#closed) this.view.failed(error);

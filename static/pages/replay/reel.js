@@ -48,7 +48,10 @@ export class Reel {
     if (step === this.#step) return;
     this.#step = step;
     const over = step === episode.steps;
-    const [frame, move] = await Promise.all([this.#frame(step), episode.steps && get(`${this.url}/moves/${over ? step - 1 : step}`)]);
+    const [frame, move] = await Promise.all([
+      this.#frame(step),
+      episode.steps && get(`${this.url}/moves/${over ? step - 1 : step}`),
+    ]);
     const movedFrom = over && move ? await this.#frame(step - 1) : frame;
     const marks = over ? {} : { options: move.question.options, chosen: move.action };
     this.board.show(frame, { ...marks, played: episode.actions[step - 1], ms });

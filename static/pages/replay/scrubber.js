@@ -24,8 +24,16 @@ export function lossStrip(name, { available, reason, losses, blunders }, last, s
   const picture = svg(
     "svg",
     { viewBox: "0 0 1000 1", preserveAspectRatio: "none", "aria-hidden": "true" },
-    marks(lost.filter(([step]) => !isBlunder.has(step)), last, "slips"),
-    marks(lost.filter(([step]) => isBlunder.has(step)), last, "blunders"),
+    marks(
+      lost.filter(([step]) => !isBlunder.has(step)),
+      last,
+      "slips",
+    ),
+    marks(
+      lost.filter(([step]) => isBlunder.has(step)),
+      last,
+      "blunders",
+    ),
   );
   const caption = h("p.quiet-text", {}, h("b", {}, name), `: ${count(blunders.length, "blunder")}`);
   return h("div", {}, caption, h("div.losses", { onclick }, picture));
@@ -33,6 +41,11 @@ export function lossStrip(name, { available, reason, losses, blunders }, last, s
 
 export const slider = (last, seek) =>
   h("input", {
-    type: "range", name: "step", min: 0, max: last, value: 0, "aria-label": "Moves played",
+    type: "range",
+    name: "step",
+    min: 0,
+    max: last,
+    value: 0,
+    "aria-label": "Moves played",
     oninput: ({ target }) => seek(target.valueAsNumber),
   });
