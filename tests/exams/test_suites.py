@@ -113,6 +113,17 @@ def test_a_game_without_an_oracle_or_a_stake_is_refused(tmp_path, monkeypatch, a
         assert cause in ran.err
 
 
+@pytest.mark.parametrize("text", ["Two numbers.", "Two numbers!", "Two.", "Numbers."])
+def test_a_game_that_speaks_only_in_its_options_has_an_exam(text, tmp_path, monkeypatch):
+    source = PLUG_IN.replace("str(self.numbers(state))", repr(text)).replace("1000", "4")
+    (tmp_path / "enginelarger.py").write_text(source)
+    monkeypatch.setenv("ARCADE_PLUGINS", str(tmp_path))
+    game = catalog.game("larger")
+    suite = game_suite(game)
+    assert suite.size() == 12
+    assert bool(suite.notes) != is_reserved(game, game.reset(0))
+
+
 def test_never_jumping_earns_little_on_dinos_exam(store):
     players = [baseline("fixed"), baseline("greedy")]
     report = exam(store, [game_suite(catalog.game("dino"))], players)

@@ -25,7 +25,7 @@ class SkillTrial:
     def __init__(self, suite: Suite, labels: Sequence[str], terms: Terms) -> None:
         self.suite = suite
         sides = Side(labels[0]), Side(labels[1])
-        self.trial = Trial("skill", suite.name, terms, sides, notes=list(suite.notes))
+        self.trial = Trial("skill", suite.name, terms, sides)
         self._apart: list[tuple[float, Position, list[str | None]]] = []
 
     def add(self, group: Group, rows: Sequence[Sequence[Reply]]) -> None:
@@ -62,6 +62,7 @@ class SkillTrial:
             for gap, position, choices in pick(EXAMPLES, self._apart, lambda each: each[0])
             if gap * sign > 0
         ]
+        self.trial.notes += self.suite.notes
         return self.trial.finish(recording, differences)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from decision_arcade.episode import Conditions
 from decision_arcade.errors import InputError
-from decision_arcade.game import AnyGame, Control
+from decision_arcade.game import AnyGame, Control, Question
 from decision_arcade.match import Match
 from decision_arcade.players.baselines import baseline
 from decision_arcade.runner.exams.positions import EXAM_SEEDS, Position, is_reserved, position_id
@@ -136,8 +136,16 @@ def is_small(game: AnyGame, control: Control) -> bool:
 
 
 def census(game: AnyGame, control: Control) -> list[Position]:
-    """Every reserved position with a stake that play reaches in a small game."""
-    met: set[int] = set()
+    """Every reserved position with a stake that play reaches in a small game.
+
+    A game with so few state texts that none is reserved gives all its positions.
+    """
+    found = _reached(game, control, lambda turn: is_reserved(game, turn.state))
+    return _balanced(found or _reached(game, control, lambda turn: True))
+
+
+def _reached(game: AnyGame, control: Control, wanted: Callable[[Turn], bool]) -> list[Position]:
+    met: set[Question] = set()
     found: list[Position] = []
     last_fruitful = 0
     for index in count():
@@ -145,13 +153,14 @@ def census(game: AnyGame, control: Control) -> list[Position]:
         if spent or len(found) >= _CENSUS_POSITIONS:
             break
         turns, moves = _play(game, control, index, [*styles_of(game), (_anything_safe, 1.0)])
-        by_id = {position_id(game, turn.state): turn for turn in reversed(turns)}
-        new = [turn for key, turn in by_id.items() if key not in met]
-        met.update(by_id)
-        for position in _at_stake((turn for turn in new if is_reserved(game, turn.state)), moves):
+        # By the whole question, as some games say what matters only in their options.
+        asked = {game.observe(turn.state, control): turn for turn in reversed(turns)}
+        new = [turn for question, turn in asked.items() if question not in met]
+        met.update(asked)
+        for position in _at_stake(filter(wanted, new), moves):
             found.append(_shortened(game, control, position))
             last_fruitful = index
-    return _balanced(found)
+    return found
 
 
 def _balanced(positions: Sequence[Position]) -> list[Position]:

@@ -24,6 +24,7 @@ from decision_arcade.runner.exams.positions import (
     Position,
     Suite,
     bounds_of,
+    is_reserved,
     text_hash,
 )
 
@@ -89,6 +90,8 @@ class DrawnSuite(_GameSuite):
             return None
         positions = self._kept("census", partial(drawing.census, self.game, self.control))
         self._check_not_empty(len(positions))
+        if not is_reserved(self.game, positions[0].state):
+            self.notes = [f"{self.name} has too few state texts to keep any out of training"]
         return positions
 
     def size(self) -> int | None:
