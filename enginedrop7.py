@@ -20,7 +20,7 @@ MAX_MOVES = 2000
 TAPE_LENGTHS = {"discs": MAX_MOVES, "hidden": SIZE * (1 + MAX_MOVES // MOVES_PER_RISE)}
 LOSS_CAP = 16_384
 """The loss of expected points at which an option's value reaches 0."""
-ORACLE_VERSION = 2
+ORACLE_VERSION = 3
 """Raised with each change to the oracle's search, weights or scale."""
 
 _MASK = bytes(disc if disc < LAYER else disc // LAYER * LAYER + UNKNOWN for disc in range(256))
@@ -216,6 +216,9 @@ class Drop7(Game[State]):
                 raise unknown("tape", name, TAPE_LENGTHS)
         written = {name: _read_tape(name, tapes) for name in TAPE_LENGTHS}
         return _opening(Source(self.luck(seed), written))
+
+    def all_keys(self, control: Control) -> tuple[str, ...]:
+        return _KEYS
 
     def offered(self, state: State, control: Control) -> tuple[str, ...]:
         tops = state.board[SIZE - 1 :: SIZE]
