@@ -131,6 +131,9 @@ class Game2048(Game[State]):
         board = rules.spawn(rules.spawn(bytes(16), luck, -2), luck, -1)
         return State(board, rules.slides(board), luck)
 
+    def all_keys(self, control: Control) -> tuple[str, ...]:
+        return ("up", "down", "left", "right")
+
     def offered(self, state: State, control: Control) -> tuple[str, ...]:
         if control != "assisted":
             return tuple(state.slides)

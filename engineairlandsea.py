@@ -184,6 +184,9 @@ class AirLandSea(Game[State]):
         winner = float(state.battles[-1].winner)
         return Outcome((1 - winner, winner), True, f"{WINNING_POINTS} victory points")
 
+    def all_keys(self, control: Control) -> tuple[str, ...]:
+        return tuple(MOVES)
+
     def offered(self, state: State, control: Control) -> tuple[str, ...]:
         if control != "assisted":
             return state.keys

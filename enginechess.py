@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache, reduce
 from importlib.resources import files
+from itertools import permutations
 from types import MappingProxyType
 
 import chess
@@ -145,6 +146,21 @@ class Chess(Game[State]):
         if abs(white - black) < WINNING_LEAD:
             return Outcome((0.5, 0.5), True, "ply cap", censored=True)
         return Outcome(_won_by(white > black), True, "ply cap, won on material", censored=True)
+
+    def all_keys(self, control: Control) -> tuple[str, ...]:
+        reach = [
+            (start, end)
+            for start, end in permutations(chess.SQUARES, 2)
+            if chess.ray(start, end) or chess.BB_KNIGHT_ATTACKS[start] & chess.BB_SQUARES[end]
+        ]
+        promotions = [
+            chess.Move(start, end, piece)
+            for start, end in reach
+            if chess.square_distance(start, end) == 1
+            and (chess.square_rank(start), chess.square_rank(end)) in ((6, 7), (1, 0))
+            for piece in (chess.QUEEN, chess.ROOK, chess.BISHOP, chess.KNIGHT)
+        ]
+        return tuple(move.uci() for move in [*(chess.Move(*pair) for pair in reach), *promotions])
 
     def offered(self, state: State, control: Control) -> tuple[str, ...]:
         if control != "assisted":

@@ -155,6 +155,9 @@ class Dino(Game[State]):
             return Outcome(scores, True, f"hit a {state.hit}")
         return Outcome(scores, True, "finished") if state.cleared == OBSTACLES else Outcome(scores)
 
+    def all_keys(self, control: Control) -> tuple[str, ...]:
+        return KEYS
+
     def offered(self, state: State, control: Control) -> tuple[str, ...]:
         return _guarded(self._scene(state)) if control == "assisted" else KEYS
 

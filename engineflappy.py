@@ -192,6 +192,9 @@ class Flappy(Game[State]):
             return Outcome(scores, True, f"hit the {state.hit}")
         return Outcome(scores, True, "finished") if state.passed == PIPES else Outcome(scores)
 
+    def all_keys(self, control: Control) -> tuple[str, ...]:
+        return PLANS if control == "assisted" else KEYS
+
     def offered(self, state: State, control: Control) -> tuple[str, ...]:
         return _guarded(self._scene(state)) if control == "assisted" else KEYS
 

@@ -198,6 +198,9 @@ class Santorini(Game[State]):
             return Outcome((seat, 1 - seat), True, "worker trapped")
         return Outcome((0.5, 0.5))
 
+    def all_keys(self, control: Control) -> tuple[str, ...]:
+        return tuple(SQUARES)
+
     def offered(self, state: State, control: Control) -> tuple[str, ...]:
         keys = _names(_targets(state))
         if control != "assisted":

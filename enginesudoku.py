@@ -96,6 +96,9 @@ class Sudoku(Game[State]):
     def reset(self, seed: int) -> State:
         return _seeded_opening(self.luck(seed))
 
+    def all_keys(self, control: Control) -> tuple[str, ...]:
+        return tuple("123456789")
+
     def offered(self, state: State, control: Control) -> tuple[str, ...]:
         return () if state.asked is None else tuple(map(str, state.grid.digits(state.asked)))
 

@@ -10,6 +10,7 @@ from decision_arcade.game import CONTROLS, DEFAULT_CONTROL, AnyGame, Control, Js
 
 MAX_SEED = 10**9 - 1
 """Users' seeds end here. Exams and training draw theirs from above, so they never meet."""
+TRAINING_SEEDS = range(2 * 10**9, 2**53)
 
 HUMAN = "human"
 """The label and fingerprint of a person at a play page."""

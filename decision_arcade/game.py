@@ -123,6 +123,10 @@ class Game(ABC, Generic[State]):
         """The keys of `observe`, in its order. Override it to spare baselines the wording."""
         return self.observe(state, control).keys
 
+    def all_keys(self, control: Control) -> Sequence[str] | None:
+        """Every key that can ever be offered, which gives each a fixed number in Gymnasium."""
+        return None
+
     def to_move(self, state: State) -> int:
         return 0
 

@@ -188,7 +188,10 @@ def decide(player: AnyPlayer, turn: Turn) -> Move:
         answer = player.ask(question)
     except BackendError as error:
         return Move(turn, player.label, None, question, error=str(error))
-    action = answer.choice
-    if action is None:
-        action = turn.keys[turn.luck.below(len(turn.keys), "invalid", turn.step)]
+    action = stand_in(turn) if answer.choice is None else answer.choice
     return Move(turn, player.label, action, question, answer)
+
+
+def stand_in(turn: Turn) -> str:
+    """The random option that is played after an invalid reply."""
+    return turn.keys[turn.luck.below(len(turn.keys), "invalid", turn.step)]

@@ -57,7 +57,11 @@ def _follow(client: httpx.Client, run_id: str, shown: Display) -> None:
         for card in live["cards"][-1:]:
             fields = ("game", "players", "seed", "step", "scores")
             shown.playing = describe_game(*(card[name] for name in fields))
+        for skip in live["skipped"]:
+            shown.skipped(skip["player"], skip["game"], skip["reason"])
         time.sleep(_POLL_SECONDS)
+    if live["error"]:
+        raise ArcadeError(f"run {run_id} failed on the server: {output.printable(live['error'])}")
 
 
 def play_on_server(args: Namespace, choices: Json) -> Json:

@@ -9,7 +9,8 @@ from decision_arcade.backends.local import LocalBackend
 from decision_arcade.backends.pretrained import Pretrained
 from decision_arcade.errors import InputError
 from decision_arcade.game import Question
-from decision_arcade.players.base import AnyPlayer, Model
+from decision_arcade.players import specs
+from decision_arcade.players.base import AnyPlayer, Baseline, Model
 from decision_arcade.players.pipeline import BackedModel
 from decision_arcade.players.roster import IN_MEMORY, About, roster
 
@@ -27,6 +28,15 @@ def wrap(model: Any, label: str | None = None) -> BackedModel:
     backend = _backend(model)
     label = label or getattr(model, "__name__", None) or getattr(backend, "family", "model")
     return BackedModel(str(label), f"{IN_MEMORY}:{label}", backend, About())
+
+
+def as_player(given: Any, label: str | None = None) -> AnyPlayer:
+    """A player from `[label=]spec`, or from anything that `wrap` takes."""
+    if isinstance(given, Baseline | Model):
+        return given
+    if isinstance(given, str):
+        return specs.player(f"{label}={given}" if label else given)
+    return wrap(given, label)
 
 
 def as_model(player: AnyPlayer) -> Model:
