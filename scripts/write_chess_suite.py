@@ -1,4 +1,4 @@
-"""Writes chess's exam suite into the package. It needs Stockfish, and about six CPU-minutes.
+"""Writes chess's exam suite into the package. It needs Stockfish, and about three CPU-minutes.
 
 python scripts/write_chess_suite.py
 """
