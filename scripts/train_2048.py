@@ -154,8 +154,8 @@ def play(stage: str, table: Table, rng: np.random.Generator) -> tuple[int, int]:
     if stage == "early":
         return cast(tuple[int, int], play_early(table, rng))
     # Half the games open with random moves, which show the net untidy boards.
-    random_moves = max(0, rng.integers(-LONGEST_RANDOM_OPENING, LONGEST_RANDOM_OPENING))
-    return cast(tuple[int, int], play_late(table, rng, int(random_moves)))
+    random_moves = max(0, int(rng.integers(-LONGEST_RANDOM_OPENING, LONGEST_RANDOM_OPENING)))
+    return cast(tuple[int, int], play_late(table, rng, random_moves))
 
 
 def main() -> None:
