@@ -9,6 +9,7 @@ import {
   popIn,
   range,
   slideIn,
+  square,
   svg,
 } from "/static/lib/draw.js";
 
@@ -44,15 +45,18 @@ export const facts = (state) => [["Best tile", state.best_tile]];
 
 const centre = (cell) =>
   [cell % 4, Math.floor(cell / 4)].map((index) => GAP + TILE / 2 + index * (TILE + GAP));
-const square = (shade) =>
-  svg("rect", { x: -TILE / 2, y: -TILE / 2, width: TILE, height: TILE, fill: shade });
 const placed = (cell, shape) => svg("g", { transform: at(...centre(cell)) }, shape);
 
 function tile(value) {
   const rank = Math.min(Math.log2(value), SHADES.length) - 1;
   const ink = rank === SHADES.length - 1 ? colour.orange : rank > 5 ? "#fff" : colour.ink;
   const size = Math.min(48, 136 / String(value).length);
-  return svg("g", { "data-tile": value }, square(SHADES[rank]), label(value, size, { fill: ink }));
+  return svg(
+    "g",
+    { "data-tile": value },
+    square(TILE, { fill: SHADES[rank] }),
+    label(value, size, { fill: ink }),
+  );
 }
 
 /** The tiles of the board before slide home; then merged and new tiles grow over them. */
@@ -88,7 +92,7 @@ export function mount(root, play) {
   fill(
     board(root, SIZE, SIZE),
     svg("rect", { width: SIZE, height: SIZE, fill: "#d4d4d0" }),
-    range(16).map((cell) => placed(cell, square("#e4e4e0"))),
+    range(16).map((cell) => placed(cell, square(TILE, { fill: "#e4e4e0" }))),
     tiles,
     arrows,
   );

@@ -1,4 +1,15 @@
-import { at, board, colour, fill, label, range, slideIn, svg, tappable } from "/static/lib/draw.js";
+import {
+  at,
+  board,
+  box,
+  colour,
+  fill,
+  label,
+  range,
+  slideIn,
+  svg,
+  tappable,
+} from "/static/lib/draw.js";
 
 const [WIDTH, HEIGHT] = [540, 540];
 const MIDDLE = HEIGHT / 2;
@@ -13,8 +24,8 @@ export const facts = (state) => [
   [`Points, to ${state.goal}`, state.points.join(" : ")],
 ];
 
-const box = (width, height, attributes) =>
-  svg("rect", { x: -width / 2, y: -height / 2, width, height, stroke: colour.ink, ...attributes });
+const framed = (width, height, attributes) =>
+  box(width, height, { stroke: colour.ink, ...attributes });
 const ability = (card) => card.ability && svg("title", {}, `${card.name}: ${card.ability}`);
 const laneX = (index) => (index + 0.5) * LANE;
 
@@ -24,7 +35,7 @@ function strip(card, strength) {
     "g",
     {},
     card && ability(card),
-    box(CARD, STRIP, { fill: card ? THEATERS[card.theater] : "#53555e" }),
+    framed(CARD, STRIP, { fill: card ? THEATERS[card.theater] : "#53555e" }),
     label(strength, 21, { x: 18 - CARD / 2, ...ink }),
     label(card?.name ?? "face down", 13, { x: 36 - CARD / 2, "text-anchor": "start", ...ink }),
   );
@@ -46,30 +57,30 @@ function theater({ name, piles, totals, holder }, { state, before, changed, ms }
     const total = svg(
       "g",
       { transform: at(CARD / 2 - 20, way * 14) },
-      box(40, 28, { fill: holds ? SEATS[seat] : "#fff" }),
+      framed(40, 28, { fill: holds ? SEATS[seat] : "#fff" }),
       label(totals[seat], 17, { fill: holds ? "#fff" : SEATS[seat] }),
     );
     return [cards, total];
   });
   const title = label(name.toUpperCase(), 19, { x: -20, "letter-spacing": 3 });
   return [
-    box(LANE - 12, 2 * PILE + 88, { fill: THEATERS[name], opacity: 0.3, stroke: null }),
-    box(CARD, 56, { fill: THEATERS[name] }),
+    framed(LANE - 12, 2 * PILE + 88, { fill: THEATERS[name], opacity: 0.3, stroke: null }),
+    framed(CARD, 56, { fill: THEATERS[name] }),
     title,
     sides,
   ];
 }
 
 function heldCard(card, seat, stroke) {
-  if (!card) return box(HAND_CARD, HAND_HEIGHT - 22, { fill: SEATS[seat], opacity: 0.85 });
+  if (!card) return framed(HAND_CARD, HAND_HEIGHT - 22, { fill: SEATS[seat], opacity: 0.85 });
   return [
     ability(card),
-    box(HAND_CARD, HAND_HEIGHT, {
+    framed(HAND_CARD, HAND_HEIGHT, {
       fill: THEATERS[card.theater],
       ...(stroke && { stroke, "stroke-width": 4 }),
     }),
     label(`${card.theater} ${card.strength}`, 17, { y: -10 }),
-    label(card.name, 11, { y: 13, "font-weight": 500 }),
+    label(card.name, card.name.length > 12 ? 9.5 : 11, { y: 13, "font-weight": 500 }),
   ];
 }
 
@@ -78,7 +89,7 @@ function lastBattle({ previous, theaters }) {
   if (!previous || !fresh) return null;
   const how = previous.withdrawn ? "by withdrawal" : "on the table";
   const text = `${["Blue", "Red"][previous.winner]} took the last battle ${how}: +${previous.points}`;
-  const banner = [box(380, 36, { fill: colour.ink }), label(text, 15, { fill: "#fff" })];
+  const banner = [framed(380, 36, { fill: colour.ink }), label(text, 15, { fill: "#fff" })];
   return svg("g", { transform: at(WIDTH / 2, MIDDLE - 110) }, banner);
 }
 
@@ -114,7 +125,7 @@ export function mount(root, play) {
 
     const target = (name, suffix, text, x) => {
       const key = `${selected}-${name}${suffix}`;
-      const shapes = [box(76, 40, { fill: suffix ? "#fff" : colour.orange }), label(text, 13)];
+      const shapes = [framed(76, 40, { fill: suffix ? "#fff" : colour.orange }), label(text, 13)];
       const attributes = {
         transform: at(x, PILE + 18),
         "data-key": key,

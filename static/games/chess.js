@@ -1,4 +1,15 @@
-import { at, board, colour, fill, label, range, slideIn, svg, tappable } from "/static/lib/draw.js";
+import {
+  at,
+  board,
+  colour,
+  fill,
+  label,
+  range,
+  slideIn,
+  square,
+  svg,
+  tappable,
+} from "/static/lib/draw.js";
 
 const CELL = 60;
 const FILES = "abcdefgh";
@@ -15,8 +26,6 @@ export const log = (state) =>
     return ply % 2 ? san : `${ply / 2 + 1}. ${san}`;
   });
 
-const square = (size, attributes) =>
-  svg("rect", { x: -size / 2, y: -size / 2, width: size, height: size, ...attributes });
 const outline = (stroke, mark) =>
   square(CELL - 4, { fill: "none", stroke, "stroke-width": 4, "data-mark": mark });
 

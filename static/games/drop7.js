@@ -3,6 +3,7 @@ import {
   at,
   board,
   colour,
+  digitKeys,
   fill,
   label,
   range,
@@ -16,7 +17,7 @@ const [SIZE, HEAD, FOOT] = [7 * CELL, 72, 26];
 const SHADES = ["#2f9160", "#b8860b", "#f0600f", "#d2232a", "#9b3d9e", "#1597a8", "#2456d6"];
 
 export const help = "Type 1 to 7, or tap a column.";
-export const keys = Object.fromEntries(range(7).map((index) => [index + 1, String(index + 1)]));
+export const keys = digitKeys(7);
 export const facts = (state) => [["Rise in", state.to_rise]];
 
 const centre = (row, column) => at((column + 0.5) * CELL, HEAD + (row + 0.5) * CELL);

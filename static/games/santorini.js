@@ -7,6 +7,7 @@ import {
   popIn,
   range,
   slideIn,
+  square,
   svg,
   tappable,
 } from "/static/lib/draw.js";
@@ -19,9 +20,6 @@ const SEATS = [colour.blue, "#5f626b"];
 
 export const help = "Tap a marked square, or pick one from the list.";
 export const facts = (state) => (state.winner === null ? [["Next", state.stage]] : []);
-
-const square = (size, attributes) =>
-  svg("rect", { x: -size / 2, y: -size / 2, width: size, height: size, ...attributes });
 
 /** Each floor is smaller and lighter than the one below, and casts a shadow on it. */
 function storey(level) {

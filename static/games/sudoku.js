@@ -3,10 +3,12 @@ import {
   at,
   board,
   colour,
+  digitKeys,
   fill,
   label,
   popIn,
   range,
+  square,
   svg,
   tappable,
 } from "/static/lib/draw.js";
@@ -17,12 +19,10 @@ const PAD = 62;
 const INKS = { given: colour.ink, auto: "#80838c", right: colour.ember };
 
 export const help = "Type a digit, or tap it under the grid.";
-export const keys = Object.fromEntries(range(9).map((index) => [index + 1, String(index + 1)]));
+export const keys = digitKeys(9);
 export const facts = (state) => [["Mistakes", `${state.mistakes} / ${state.mistakes_allowed}`]];
 
 const centre = (cell) => at(((cell % 9) + 0.5) * CELL, (Math.floor(cell / 9) + 0.5) * CELL);
-const square = (attributes) =>
-  svg("rect", { x: -CELL / 2, y: -CELL / 2, width: CELL, height: CELL, ...attributes });
 
 function lines() {
   return range(8).map((index) => {
@@ -51,7 +51,7 @@ function digits({ state, before, changed, ms }) {
     const kind = kinds[cell];
     const text = label(digit, 27, { fill: INKS[kind], "font-weight": kind === "auto" ? 400 : 700 });
     if (changed && earlier && !earlier[cell]) popIn(text, ms * 0.6, kind === "auto" ? ms * 0.4 : 0);
-    const ground = kind === "right" && square({ fill: colour.peach });
+    const ground = kind === "right" && square(CELL, { fill: colour.peach });
     return svg("g", { transform: centre(cell), "data-kind": kind }, ground, text);
   });
 }
@@ -61,12 +61,12 @@ function question(state) {
     const [x, y] = [((digit - 1) % 3) - 1, Math.floor((digit - 1) / 3) - 1];
     return label(digit, 13, { x: x * 14, y: y * 14 });
   });
-  const frame = square({ fill: "#fff", stroke: colour.orange, "stroke-width": 4 });
+  const frame = square(CELL, { fill: "#fff", stroke: colour.orange, "stroke-width": 4 });
   return svg("g", { transform: centre(state.asked) }, frame, marks);
 }
 
 function mistake({ cell, digit }, ms) {
-  const mark = svg("g", {}, square({ fill: colour.red }), label(digit, 27, { fill: "#fff" }));
+  const mark = svg("g", {}, square(CELL, { fill: colour.red }), label(digit, 27, { fill: "#fff" }));
   animate(mark, { translate: ["-4px", "4px", "-3px", "0px"] }, ms);
   return svg("g", { transform: centre(cell), "data-kind": "wrong" }, mark);
 }

@@ -64,6 +64,9 @@ export function request({ state, instructions, options }) {
   );
 }
 
+/** Whether nothing was at stake, so that being best is no merit. */
+export const allEqual = ({ question, grade }) => grade.best?.length === question.options.length;
+
 export function gradeBadge({ blunder, loss }) {
   if (!loss) return badge("best", "good");
   const lost = loss < 0.01 ? "under 0.01" : number(loss, 2);
@@ -74,8 +77,7 @@ function badges({ question, answer, grade, forced, lag, fate }) {
   const heats = answer?.detail?.heats;
   return [
     forced && badge("only option"),
-    grade &&
-      (grade.best?.length === question.options.length ? badge("all equal") : gradeBadge(grade)),
+    grade && (allEqual({ question, grade }) ? badge("all equal") : gradeBadge(grade)),
     answer?.invalid &&
       badge("invalid reply", "bad", `${answer.invalid}. A random option was played.`),
     heats &&

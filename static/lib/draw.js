@@ -1,6 +1,6 @@
 // What renderers share: the palette, an SVG board, a canvas scene, animation and swipes.
 
-import { h, svg } from "./dom.js";
+import { h, range, svg } from "./dom.js";
 
 export { fill, range, svg } from "./dom.js";
 
@@ -17,6 +17,16 @@ export const at = (x, y) => `translate(${x} ${y})`;
 export function board(parent, width, height) {
   return parent.appendChild(svg("svg", { viewBox: `0 0 ${width} ${height}` }));
 }
+
+/** A rectangle centred on the origin. */
+export const box = (width, height, attributes) =>
+  svg("rect", { x: -width / 2, y: -height / 2, width, height, ...attributes });
+
+export const square = (size, attributes) => box(size, size, attributes);
+
+/** A renderer's `keys` where the options are the digits from 1 to `last`. */
+export const digitKeys = (last) =>
+  Object.fromEntries(range(last).map((index) => [index + 1, String(index + 1)]));
 
 /** Text centred on its point, unless `attributes` say otherwise. */
 export function label(text, size, attributes = {}) {

@@ -46,6 +46,7 @@ export async function render({ game }) {
   };
   let table, speed;
   let deals = 0;
+  const personSeated = () => seats.some((seat) => settings[seat] === HUMAN);
   const browsing = watchBrowsing();
 
   function run(running) {
@@ -61,6 +62,7 @@ export async function render({ game }) {
     if (table) table.speed = speed;
   });
   const restart = button("Restart", () => change({}), "button.quiet");
+  const invitation = button("Play it yourself", takeSeat, "button.quiet");
   const notes = h("div.stack");
   const screen = new Screen(game, renderer, {
     transport: h("footer.transport", {}, toggle, step, restart, pace),
@@ -75,6 +77,7 @@ export async function render({ game }) {
     const mine = ++deals;
     table?.close();
     table = null;
+    invitation.hidden = personSeated();
     const seated = models.filter((model) => seats.some((seat) => settings[seat] === model.id));
     fill(notes, gameNotes(game, settings.control, seated));
     const snapshot = await post(`/api/${game.id}/${game.path}`, settings);
@@ -91,7 +94,7 @@ export async function render({ game }) {
     setParams({ ...Object.assign(settings, changes), auto: null });
     deal(false).catch((error) => screen.failed(error));
     // Otherwise a person's first arrow key would change the setting again.
-    if (seats.some((seat) => settings[seat] === HUMAN) && !browsing()) screen.focus();
+    if (personSeated() && !browsing()) screen.focus();
   }
 
   const pickers = seats.map((seat, index) => {
@@ -115,7 +118,7 @@ export async function render({ game }) {
       seedInput(settings.seed, (seed) => change({ seed })),
     ),
     clockPicker(game, settings.clock, (clock) => change({ clock })),
-    button("Play it yourself", takeSeat, "button.quiet"),
+    invitation,
   );
 
   listenForKeys(renderer.keys ?? {}, () => table);

@@ -81,6 +81,8 @@ def test_a_loading_model_says_so(visit, sleeper):
 def test_a_failing_model_leaves_the_game_unscored(visit):
     page = visit("/dino/play?model=broken&auto=1")
     expect(page.locator(".cabinet [role=alert]")).to_contain_text(re.compile("Unscored.*no luck"))
+    page.goto(page.request.get("/api/traces").json()[0]["replay"])
+    expect(decision(page)).to_contain_text("no luck")
 
 
 def test_a_bad_link_is_explained_and_can_be_mended(visit):

@@ -3,7 +3,14 @@
 import { get } from "../../lib/api.js";
 import { Board, showLog } from "../../lib/board.js";
 import { button, card, stats } from "../../lib/controls.js";
-import { DecisionPanel, inReadingOrder, moveTitle, namer, playerName } from "../../lib/decision.js";
+import {
+  allEqual,
+  DecisionPanel,
+  inReadingOrder,
+  moveTitle,
+  namer,
+  playerName,
+} from "../../lib/decision.js";
 import { fill, h, sleep } from "../../lib/dom.js";
 import { number } from "../../lib/format.js";
 import { explained } from "../../lib/measures.js";
@@ -27,6 +34,7 @@ export class Screen {
   #log = h("ol.log", { tabindex: 0, "aria-label": "Moves" });
   #record = h("span");
   #view = {};
+  #answered = new Set();
 
   /** `controls` has the `transport` element, `onTransport(table)`, and `play(key)`. */
   constructor(game, renderer, controls) {
@@ -72,15 +80,15 @@ export class Screen {
     request.then(done, done);
     await sleep(SLOW_MS);
     while (waiting && table === this.table) {
-      const models = await get(`/api/${this.game.id}/models`).catch(() => []);
-      const loading = models.find((model) => model.id === table.player)?.loading;
+      const loading = !this.#answered.has(table.player) && (await this.#isLoading(table.player));
       if (waiting) this.#say(`${table.player} is ${loading ? "loading" : "thinking"}`, true);
-      await sleep(loading ? 1000 : 3 * SLOW_MS);
+      await sleep(3 * SLOW_MS);
     }
   }
 
   decided(table, move) {
     const name = this.#name(table);
+    if (move.answer) this.#answered.add(move.player);
     // Coasting would otherwise wipe the last real decision off the panel at once.
     const coasting = move.forced && this.game.tick_seconds;
     if (!coasting && !move.hidden) {
@@ -91,7 +99,8 @@ export class Screen {
       this.board.show(table.snapshot, { ...this.#view, options, chosen: move.action });
     }
     if (!move.grade) return;
-    const tone = move.grade.blunder ? "bad" : move.grade.loss ? "warm" : "good";
+    const { blunder, loss } = move.grade;
+    const tone = blunder ? "bad" : loss ? "warm" : allEqual(move) ? "plain" : "good";
     this.#recent.append(h(`i.${tone}`, { vars: { share: move.grade.value } }));
     if (this.#recent.childElementCount > RECENT) this.#recent.firstChild.remove();
   }
@@ -124,6 +133,11 @@ export class Screen {
 
   failed(error) {
     fill(this.#ending, failure(error));
+  }
+
+  async #isLoading(player) {
+    const models = await get(`/api/${this.game.id}/models`).catch(() => []);
+    return models.some((model) => model.id === player && model.loading);
   }
 
   #name(table) {

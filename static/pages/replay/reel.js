@@ -46,13 +46,15 @@ export class Reel {
     const { game, renderer, episode } = this;
     const step = Math.min(wanted, episode.steps);
     if (step === this.#step) return;
-    this.#step = step;
     const over = step === episode.steps;
+    // The last frame keeps the last decision, or shows the call that failed.
+    const decided = over && !episode.error ? step - 1 : step;
     const [frame, move] = await Promise.all([
       this.#frame(step),
-      episode.steps && get(`${this.url}/moves/${over ? step - 1 : step}`),
+      decided >= 0 && get(`${this.url}/moves/${decided}`),
     ]);
-    const movedFrom = over && move ? await this.#frame(step - 1) : frame;
+    const movedFrom = move ? await this.#frame(decided) : frame;
+    this.#step = step;
     const marks = over ? {} : { options: move.question.options, chosen: move.action };
     this.board.show(frame, { ...marks, played: episode.actions[step - 1], ms });
     fill(this.#stats, stats(factsOf(game, renderer, frame)));
