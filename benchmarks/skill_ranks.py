@@ -25,7 +25,7 @@ from decision_arcade.store.database import opened
 from decision_arcade.turn import Turn
 
 SPECS = ("random", "noisy:0.2", "noisy:0.4", "noisy:0.6", "noisy:0.8", "oracle", "fixed", "greedy")
-SEEDS = {"2048": 40, "drop7": 40, "chess": 8, "santorini": 100, "airlandsea": 40}
+SEEDS = {"2048": 120, "drop7": 40, "chess": 8, "santorini": 100, "airlandsea": 40}
 OTHER_SEEDS = 300
 DEPTHS = {"2048": (1, 3), "dino": (1, 2), "flappy": (2, 4), "chess": (1,), "santorini": (2,)}
 """In the other games a search by `step` would read what is hidden from a player."""
@@ -78,13 +78,13 @@ def whole_games(game: AnyGame, control: Control, player: AnyPlayer, seeds: int) 
     return math.expm1(fmean(map(math.log1p, scores))) if game.log_scores else fmean(scores)
 
 
-def report(game: AnyGame, control: Control, full: bool) -> None:
+def report(game: AnyGame, control: Control, full: bool, positions: int) -> None:
     players: list[AnyPlayer] = [*map(baseline, SPECS), HalfGreedy("half greedy", "half greedy")]
     players += map(Search, DEPTHS.get(game.id, ()))
     players = [player for player in players if not player.unavailable(game)]
     seeds = SEEDS.get(game.id, OTHER_SEEDS) // (1 if full else 4)
     with opened(save=False) as store:
-        results = exam(store, [game_suite(game, control)], players)["results"]
+        results = exam(store, [game_suite(game, control)], players, positions=positions)["results"]
     skills = [result["skill"] for result in results]
     scores = [whole_games(game, control, player, seeds) for player in players]
     rows = [
@@ -103,9 +103,10 @@ def main() -> None:
     parser.add_argument("--game", default="2048,dino,flappy,sudoku", help="ID,ID or all")
     parser.add_argument("--control", choices=CONTROLS, default="hinted")
     parser.add_argument("--full", action="store_true", help="the sizes that the docs report")
+    parser.add_argument("--positions", type=int, default=500)
     args = parser.parse_args()
     for game in catalog.select(args.game):
-        report(game, args.control, args.full)
+        report(game, args.control, args.full, args.positions)
 
 
 if __name__ == "__main__":

@@ -45,7 +45,7 @@ def comparisons(game: str, a: str, b: str, runs: int, terms: Terms) -> list[Json
 def false_verdicts(full: bool) -> Rows:
     """The real `compare`, on its defaults, between equal players that draw independently."""
     yield ["game", "both players", "runs", "better or worse", "same", "unclear"]
-    cases = [("2048", "random", 1000), ("sudoku", "noisy:0.5", 200), ("dino", "noisy:0.5", 1000)]
+    cases = [("2048", "random", 1000), ("flappy", "noisy:0.9", 1000), ("dino", "noisy:0.5", 1000)]
     for game, spec, most in cases:
         runs = most if full else most // 25
         said = Counter(each["verdict"] for each in comparisons(game, spec, spec, runs, Terms()))
@@ -56,7 +56,7 @@ def false_verdicts(full: bool) -> Rows:
 def decisions(full: bool) -> Rows:
     """What it takes to find noisy:0.1 better than random at 2048, both players counted."""
     yield ["measure", "runs", "found better", "median decisions", "quartiles", "times skill's"]
-    by_skill = comparisons("2048", "noisy:0.1", "random", 400 if full else 40, Terms())
+    by_skill = comparisons("2048", "noisy:0.1", "random", 400 if full else 60, Terms())
     game, players = catalog.game("2048"), (baseline("noisy:0.1"), baseline("random"))
     with opened(save=False) as store:
         by_points = [

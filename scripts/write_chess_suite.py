@@ -36,7 +36,7 @@ def main() -> None:
     games = []
     for index in track(range(GAMES), "games"):
         records = []
-        for position in drawing.sample(scout, "hinted", index, styles):
+        for position in drawing.sample(scout, "hinted", index, styles, most_rivals=2):
             # A position with no text is one whose hints tell of a repetition, which a FEN loses.
             if position.text and position.id not in met:
                 state = chess.from_position(position.text, 0)

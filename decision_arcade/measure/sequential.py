@@ -4,7 +4,7 @@ For each candidate difference, a gambler bets on every new cluster that the trut
 and another that it lies below. Where the candidate is right the game is fair, so by Ville's
 inequality either one multiplies their money by 40 with probability at most 2.5%, however long
 they play. Candidates on which they do are ruled out for good. Each gambler spreads their money
-over constant bets by the arcsine law, which does nearly as well as the best bet in hindsight.
+over constant bets by a Beta(1, 1/2) law, which does nearly as well as the best bet in hindsight.
 Nothing is assumed of the data but independent clusters and the stated bounds.
 """
 
@@ -19,6 +19,8 @@ Interval = tuple[float, float]
 REQUIREMENTS: tuple[Requirement, ...] = ("better", "not-worse")
 _WINNING_WEALTH = 2 / 0.05
 _BETS = np.sin(np.pi / 2 * (np.arange(12) + 0.5) / 12) ** 2
+# Bold bets get the most, as they are the ones that pay between players that mostly agree.
+_PURSE = np.sqrt(_BETS) / np.sqrt(_BETS).sum()
 _ABOVE_ZERO = np.concatenate(
     [np.arange(1, 300) / 10, np.arange(60, 400) / 2, np.geomspace(200, 50_000, 60).round()]
 )
@@ -40,7 +42,7 @@ class _LowerBound:
         self._open = _CANDIDATES
         fair = np.maximum(self._open * bounds.least_stake, self._open * bounds.most_stake) / 100
         self._worst_loss = np.maximum(bounds.lead + fair, 1e-9 * bounds.lead)
-        self._wealth = np.full((len(self._open), len(_BETS)), 1 / len(_BETS))
+        self._wealth = np.tile(_PURSE, (len(self._open), 1))
 
     def add(self, lead: float, stake: float) -> None:
         returns = (lead - self._open / 100 * stake) / self._worst_loss

@@ -20,7 +20,7 @@ FRUITLESS_GAMES = 100
 """After this many games in a row without a new position, a game has no more to give."""
 
 _LONGEST_GAME = 2000
-_RIVALS = 2
+_TURNS_PER_RIVAL, _FEWEST_RIVALS, _MOST_RIVALS = 3, 2, 24
 _LEAST_SPAN_IN_BLUNDERS = 0.1
 _PROBE_TURNS, _SMALL_GAME_REPEATS = 600, 0.2
 _CENSUS_GAMES, _CENSUS_POSITIONS = 1000, 10_000
@@ -117,12 +117,17 @@ def _shortened(game: AnyGame, control: Control, position: Position) -> Position:
 
 
 def sample(
-    game: AnyGame, control: Control, index: int, styles: Sequence[Style] = ()
+    game: AnyGame,
+    control: Control,
+    index: int,
+    styles: Sequence[Style] = (),
+    most_rivals: int = _MOST_RIVALS,
 ) -> list[Position]:
-    """From each stretch of one game, the higher stake of two: it says more for each decision."""
+    """From each stretch of one game, the highest stake of a few: it says most for a decision."""
     turns, moves = _play(game, control, index, styles)
-    rivals = (list(islice(_at_stake(part, moves), _RIVALS)) for part in _stretches(turns))
-    winners = (max(pair, key=lambda position: position.stake) for pair in rivals if pair)
+    tried = min(max(len(turns) // PER_GAME // _TURNS_PER_RIVAL, _FEWEST_RIVALS), most_rivals)
+    rivals = (list(islice(_at_stake(part, moves), tried)) for part in _stretches(turns))
+    winners = (max(some, key=lambda position: position.stake) for some in rivals if some)
     return [_shortened(game, control, position) for position in winners]
 
 

@@ -30,7 +30,7 @@ from decision_arcade.runner.exams.positions import (
 
 T = TypeVar("T")
 
-RECIPE = 1
+RECIPE = 2
 """Raised by any change to how positions are drawn."""
 POOL_GAMES = 1400
 """Seeds shuffle this many games before any more are drawn, so they share one cache."""
