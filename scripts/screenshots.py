@@ -1,11 +1,12 @@
 """Plays real games in a scratch folder, and photographs the pages for the README.
 
-python scripts/screenshots.py [--model PLAYER] [--out FOLDER]
+python scripts/screenshots.py [--model PLAYER] [--entrant PLAYER] [--out FOLDER]
 """
 
 import argparse
 import io
 import os
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
@@ -45,8 +46,7 @@ def play(page: Page, model: str) -> None:
 def arena(page: Page, model: str) -> None:
     page.goto(f"/2048?players={model},random,greedy,oracle&count=1&pace_ms=50")
     page.get_by_role("button", name="Start").click()
-    page.locator(".live", has_text=model).filter(has_text="step 1").first.wait_for()
-    page.wait_for_timeout(4000)
+    page.locator(".live", has_text="oracle").filter(has_text=re.compile(r"step \d{3}")).wait_for()
 
 
 def replay(page: Page, model: str) -> None:
@@ -67,26 +67,29 @@ def benchmark(page: Page, model: str) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--model", default="house", help="the model to show (default: house)")
+    parser.add_argument("--model", default="nli", help="makes four moves on the play page")
+    parser.add_argument(
+        "--entrant", default="noisy:0.9", help="plays whole games: pick a quick one"
+    )
     parser.add_argument("--out", type=Path, default=FOLDER)
     args = parser.parse_args()
     args.out.mkdir(parents=True, exist_ok=True)
-    label = specs.player(args.model).label
+    model, entrant = (specs.player(each).label for each in (args.model, args.entrant))
     with TemporaryDirectory() as home:
         os.environ["ARCADE_HOME"] = home
-        words = ["--game", "2048,dino,flappy,sudoku", "--players", args.model, "greedy", "random"]
+        words = ["--game", "2048,dino,flappy,sudoku", "--players", args.entrant, "greedy", "random"]
         with redirect_stdout(io.StringIO()):
             if arcade(["benchmark", *words, "--plain"]):
                 raise SystemExit("the benchmark failed")
         with (
             opened() as store,
-            running(store, specs.players(["baselines", args.model])) as url,
+            running(store, specs.players(["baselines", args.model, args.entrant])) as url,
             chromium() as browser,
         ):
-            page = browser.new_page(base_url=url, viewport={"width": 1200, "height": 860})
+            page = browser.new_page(base_url=url, viewport={"width": 1200, "height": 960})
             page.set_default_timeout(PATIENCE_MS)
             for scene in (benchmark, replay, play, arena):
-                scene(page, label)
+                scene(page, model if scene is play else entrant)
                 page.locator(".loading").first.wait_for(state="detached")
                 page.mouse.move(0, 0)
                 page.wait_for_timeout(400)

@@ -86,8 +86,8 @@ export async function render({ game }) {
     table = Object.assign(dealt, { speed });
     await screen.opened(dealt);
     // A link alone never spends money.
-    const starts = auto && !seated.some((model) => model.paid);
-    dealt.run(dealt.seated ? !dealt.ticking : starts);
+    const paid = seated.some((model) => model.paid);
+    dealt.run(!paid && (dealt.seated ? !dealt.ticking : auto));
   }
 
   function change(changes) {

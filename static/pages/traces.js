@@ -134,7 +134,7 @@ export async function render({ games }) {
     return empty(
       "No traces yet",
       "Each decision of a model leaves one; baselines leave none. Watch a model play, or run:",
-      "./benchmark --game 2048 --players house --games 1",
+      "./benchmark --game flappy --players nli --games 1",
     );
   }
 

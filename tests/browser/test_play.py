@@ -85,6 +85,20 @@ def test_a_failing_model_leaves_the_game_unscored(visit):
     expect(decision(page)).to_contain_text("no luck")
 
 
+def test_a_link_alone_never_calls_a_paid_model(visit):
+    def as_paid(route):
+        route.fulfill(json=[{**each, "paid": True} for each in route.fetch().json()])
+
+    page = visit("/traces")
+    page.route("**/models", as_paid)
+    for path in ("/dino/play?model=steady&auto=1", "/chess/play?white=steady&black=human"):
+        page.goto(path)
+        expect(page.get_by_role("button", name="Auto-play")).to_be_enabled()
+        expect(stat(page, "Steps")).to_have_text("0")
+    page.goto("/dino?players=steady")
+    expect(page.get_by_label("steady")).not_to_be_checked()
+
+
 def test_a_bad_link_is_explained_and_can_be_mended(visit):
     page = visit("/dino/play?model=gredy", refusals=1)
     expect(page.get_by_role("alert")).to_contain_text("greedy")
