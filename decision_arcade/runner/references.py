@@ -114,7 +114,8 @@ def measure(
             else:
                 missing.append(task)
     references.add(store, run_id, reused)
-    missing.sort(key=lambda task: task.games[0][1].seed)
+    # Two-seat games are by far the slowest, so a run that is cut short does the others first.
+    missing.sort(key=lambda task: len(task.games[0][1].players))
     watcher.stage("reference games", len(missing))
     left = len(missing)
     for batch in mapper(_play, missing, stop):

@@ -83,12 +83,13 @@ class Scale:
         if self.no_points or not scores:
             return self.no_points or "it finished no seed"
         seeds = self.measured(scores)
-        return self._why_no_gap(seeds) if seeds else _NOT_MEASURED
+        # Points on a part of the seeds would stand beside a mean on all of them, and mislead.
+        return self._why_no_gap(seeds) if len(seeds) == len(scores) else _NOT_MEASURED
 
     def points(self, scores: Mapping[int, float], of_oracle: bool = False) -> Estimate:
         if self.why_none(scores):
             return Estimate()
-        seeds = self.measured(scores)
+        seeds = list(scores)
         low, high = self.counted(self._limits).tolist()
         own = self.counted([scores[seed] for seed in seeds])
         found = points(own, self.yardstick(seeds), (low, high))

@@ -65,3 +65,13 @@ def test_chess_games_export_as_pgn(arcade):
     arcade("benchmark", *words.split())
     record = arcade("replay", "last", "--record", "-").out
     assert (record.count('[White "fixed"]'), record.count('[White "greedy"]')) == (1, 1)
+
+
+def test_points_need_the_references_of_every_scored_seed(arcade, saved, home):
+    with sqlite3.connect(home / FILE_NAME) as db:
+        db.execute("DELETE FROM reference_scores WHERE seed = 2")
+        db.execute("UPDATE runs SET report = NULL")
+    db.close()
+    (row,) = arcade("runs", "export", "last").json["results"]
+    assert (row["mean"], row["points"]) == (10, None)
+    assert "stopped before" in row["no_points"]
