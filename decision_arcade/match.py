@@ -103,7 +103,8 @@ class Match:
             move = Move(turn, player.label, turn.keys[0])
             self.play(turn.keys[0])
         else:
-            move = self._carry_out(decide(player, turn))
+            timed = self.conditions.clock == "realtime"
+            move = self._carry_out(decide(player.uncached() if timed else player, turn))
         self._seconds += perf_counter() - started
         return move
 

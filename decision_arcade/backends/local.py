@@ -1,6 +1,7 @@
 """What the adapters of in-process models share: finding, loading, placing and unloading weights."""
 
 import hashlib
+import inspect
 import shlex
 import sys
 import threading
@@ -14,6 +15,7 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
+from decision_arcade import __version__
 from decision_arcade.backends import device
 from decision_arcade.backends.base import Backend
 from decision_arcade.backends.checkpoint import Checkpoint, Layout, content_hash
@@ -50,13 +52,18 @@ class LocalBackend(Backend):
     device_setting: ClassVar[str | None] = None
     gated: ClassVar[tuple[str, ...]] = ()
     """Repositories that are known to need a token."""
+    deterministic: ClassVar[bool] = True
+    """Whether a question always gets the same reply. If not, none is cached or sped up."""
 
     def __init__(self, source: str | Path | None) -> None:
         self.checkpoint = None if source is None else Checkpoint(source, self.layout, self.gated)
         super().__init__(f"{self.family}:{self.checkpoint.source}" if self.checkpoint else "")
         self.model: Any = None
         """What `open` gave. It is there throughout a `session`."""
+        self.prepared: dict[str, Any] = {}
+        """What a fast path has made of the weights, by its name. It is dropped with them."""
         self.device = "cpu"
+        self._signature: str | None = None
         self._stamp = self.checkpoint.stamp() if self.checkpoint else ()
         self._folder: Path | None = None
         self._hash: str | None = None
@@ -131,6 +138,10 @@ class LocalBackend(Backend):
         folder = self.checkpoint and self.checkpoint.on_disk()
         return f"{self._bytes(folder) / 1e6:,.0f} MB" if folder else None
 
+    def checkpoint_bytes(self) -> int:
+        """0 until the checkpoint has been fetched."""
+        return self._bytes(self._folder) if self._folder else 0
+
     def _bytes(self, folder: Path) -> int:
         return sum(file.stat().st_size for file in self.layout.files(folder))
 
@@ -153,6 +164,23 @@ class LocalBackend(Backend):
             with self._preparation():
                 self._fetch()
         return f"{self.family}:{self._hash}"
+
+    def signature(self) -> str:
+        """All that decides a reply besides the question: weights, precision, device and code."""
+        if not self._signature:
+            self.load()
+            versions = [
+                each.version
+                for name in (self.package, "torch", "transformers")
+                for each in metadata.distributions(name=name)
+            ]
+            own = Path(__file__).parent
+            adapters = (kind for kind in type(self).__mro__ if issubclass(kind, Backend))
+            files = [*map(inspect.getfile, adapters), *sorted(own.glob("fast/*.py"))]
+            code = hashlib.sha256(b"".join(Path(file).read_bytes() for file in files)).hexdigest()
+            facts = self.fingerprint(), self._precision, self.device, __version__, versions, code
+            self._signature = repr(facts)
+        return self._signature
 
     def _hash_tensors(self) -> str:
         """Hashed afresh each time, since the caller may train the model between two runs."""
@@ -231,6 +259,7 @@ class LocalBackend(Backend):
                 with device.lock(self.device):
                     _loaded.discard(self)
                     self.model = None
+                    self.prepared.clear()
                     device.release(self.device)
             finally:
                 self._slots.release()

@@ -2,12 +2,14 @@
 
 import math
 import os
-from argparse import ArgumentParser, ArgumentTypeError
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
 from pathlib import Path
 
 from decision_arcade.episode import MAX_SEED
 from decision_arcade.game import CONTROLS, DEFAULT_CONTROL
+from decision_arcade.players import cache
+from decision_arcade.players.shortcuts import Shortcuts
 
 STANDARD_OUTPUT = "-"
 
@@ -76,6 +78,21 @@ def add_minutes(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--minutes", type=positive_number, metavar="N", help="stop after N minutes and report"
     )
+
+
+def add_shortcuts(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--exact", action="store_true", help="local models use only their package's own call"
+    )
+    parser.add_argument(
+        "--no-cache", action="store_true", help="neither reuse nor keep local models' decisions"
+    )
+
+
+def shortcuts(args: Namespace) -> Shortcuts:
+    """What `add_shortcuts` was told, for `speed.restrict`."""
+    cache.limit_bytes()  # A bad setting is refused now, not in the middle of a game.
+    return Shortcuts(fast=not args.exact, cache=not args.no_cache)
 
 
 def add_plain(parser: ArgumentParser) -> None:

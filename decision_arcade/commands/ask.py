@@ -10,6 +10,8 @@ from decision_arcade.game import Json
 from decision_arcade.match import Match, decide
 from decision_arcade.players import specs
 from decision_arcade.players.base import AnyPlayer, Baseline
+from decision_arcade.players.pipeline import BackedModel
+from decision_arcade.players.shortcuts import Shortcuts
 from decision_arcade.store import traces
 from decision_arcade.store.database import opened
 from decision_arcade.turn import Answer
@@ -110,6 +112,8 @@ def _show(args: Namespace, document: Json) -> None:
 
 def run(args: Namespace) -> int:
     player = specs.player(args.player) if args.player else None
+    if isinstance(player, BackedModel):
+        player.restrict(Shortcuts(fast=False, cache=False))
     document = _document(_reach(args), player)
     output.write_json(args.json, document)
     _show(args, document)

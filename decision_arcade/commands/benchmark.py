@@ -12,7 +12,7 @@ from decision_arcade.errors import InputError
 from decision_arcade.game import DEFAULT_CONTROL, Json
 from decision_arcade.players import specs
 from decision_arcade.players.base import AnyPlayer
-from decision_arcade.runner import benchmark
+from decision_arcade.runner import benchmark, speed
 from decision_arcade.runner.plan import DEFAULT_GAMES, FORMATS, MAX_GAMES, Plan, make_plan
 from decision_arcade.store.database import opened
 
@@ -96,6 +96,7 @@ def run(args: Namespace) -> int:
 
         return running.deliver(args, play_on_server(args, _choices(args)), saved=False)
     players = specs.players(args.players, output.note)
+    speed.restrict(players, arguments.shortcuts(args))
     plan = _plan(args, players)
     with opened(save=not args.no_save) as store, running.workers(args) as mapper:
         command = shlex.join(["arcade", "benchmark", *args.words])

@@ -11,6 +11,7 @@ from decision_arcade.game import Json
 from decision_arcade.measure.sequential import REQUIREMENTS
 from decision_arcade.players import specs
 from decision_arcade.players.roster import roster
+from decision_arcade.runner import speed
 from decision_arcade.runner.exams import saved_runs
 from decision_arcade.runner.exams.compare import compare
 from decision_arcade.runner.exams.file_suite import FileSuite
@@ -72,6 +73,7 @@ def _of_players(args: Namespace, terms: Terms) -> Json:
     a, b = specs.player(args.a), specs.player(args.b)
     if a.label.casefold() == b.label.casefold():
         a, b = specs.player(f"A={a.spec}"), specs.player(f"B={b.spec}")
+    speed.restrict((a, b), arguments.shortcuts(args))
     if args.file is not None and args.by == "points":
         raise InputError("--by points plays whole games, and a file has none: leave one out")
     game = catalog.game(DEFAULT_GAME if args.game is None else args.game)

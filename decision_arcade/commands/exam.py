@@ -9,6 +9,7 @@ from decision_arcade.commands.exam_progress import display
 from decision_arcade.errors import InputError
 from decision_arcade.game import Json
 from decision_arcade.players import specs
+from decision_arcade.runner import speed
 from decision_arcade.runner.exams import suites
 from decision_arcade.runner.exams.exam import DEFAULT_POSITIONS, MAX_POSITIONS, exam
 from decision_arcade.runner.exams.file_suite import FileSuite
@@ -27,6 +28,7 @@ def add_shared_arguments(parser: ArgumentParser, games: str) -> None:
     source.add_argument("--file", help="your own labelled decisions: JSONL, as Laya trains on")
     arguments.add_control(parser)
     arguments.add_seed(parser, "which sample of positions")
+    arguments.add_shortcuts(parser)
     arguments.add_minutes(parser)
     arguments.add_json(parser)
     arguments.add_plain(parser)
@@ -86,6 +88,7 @@ def deliver(args: Namespace, report: Json) -> Exit:
 def run(args: Namespace) -> int:
     check_export(args)
     chosen, players = _suites(args), specs.players(args.players, output.note)
+    speed.restrict(players, arguments.shortcuts(args))
     with opened(not args.no_save) as store, display(args.plain, players) as watcher:
         report = exam(
             store,

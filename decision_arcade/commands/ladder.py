@@ -18,6 +18,7 @@ from decision_arcade.commands.leaderboards import (
 from decision_arcade.commands.progress import display
 from decision_arcade.game import Json
 from decision_arcade.players import specs
+from decision_arcade.runner import speed
 from decision_arcade.runner.climb import climb
 from decision_arcade.runner.ladder import SETTLED_SEEDS
 from decision_arcade.runner.plan import DEFAULT_GAMES, MAX_GAMES
@@ -67,6 +68,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="N",
         help="the cap on two-seat games; each cap has a ladder of its own",
     )
+    arguments.add_shortcuts(parser)
     arguments.add_minutes(parser)
     running.add_exports(parser)
     arguments.add_plain(parser)
@@ -99,6 +101,7 @@ def show(console: Console, document: Json) -> None:
 def run(args: Namespace) -> int:
     running.check(args)
     games, players = catalog.select(args.game), specs.players(args.players, output.note)
+    speed.restrict(players, arguments.shortcuts(args))
     with opened() as store, display(args.plain) as watcher:
         document = climb(
             store,

@@ -76,6 +76,8 @@ def play_on_server(args: Namespace, choices: Json) -> Json:
         "players": [name for words in args.players for name in words.split(",")],
         "minutes": args.minutes,
         "fail_fast": args.fail_fast,
+        "exact": args.exact,
+        "no_cache": args.no_cache,
     }
     with _client(args.server) as client, display(args.plain) as shown:
         run_id = _call(client, "benchmarks", request)["run_id"]

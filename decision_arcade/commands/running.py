@@ -30,6 +30,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     where.add_argument("--jobs", type=jobs, default=1, metavar="N", help="play in N processes")
     where.add_argument("--ray", metavar="ADDRESS", help="play on a Ray cluster")
     parser.add_argument("--fail-fast", action="store_true", help="stop at a player's first error")
+    arguments.add_shortcuts(parser)
     arguments.add_minutes(parser)
     arguments.add_plain(parser)
     add_exports(parser)

@@ -82,7 +82,8 @@ def _resume(args: Namespace, store: Store) -> Exit:
         output.note(f"run {saved.id} is already complete")
         return running.deliver(args, report.document(store, saved), saved=True)
     with running.workers(args) as mapper:
-        document = running.execute(args, store, saved, benchmark.reopen(store, saved), mapper)
+        players = benchmark.reopen(store, saved, arguments.shortcuts(args))
+        document = running.execute(args, store, saved, players, mapper)
     return running.deliver(args, document, saved=True)
 
 

@@ -5,8 +5,9 @@ import time
 from argparse import ArgumentParser, Namespace
 
 from decision_arcade import catalog, settings
-from decision_arcade.commands.arguments import whole_number
+from decision_arcade.commands import arguments
 from decision_arcade.players import specs
+from decision_arcade.runner import speed
 from decision_arcade.store import database, traces
 from decision_arcade.web import app
 from decision_arcade.web.access import TOKEN_SETTING
@@ -17,7 +18,7 @@ DEFAULT_PORT = 8048
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--port",
-        type=whole_number(0, 65535),
+        type=arguments.whole_number(0, 65535),
         default=DEFAULT_PORT,
         help=f"0 picks a free one (default: {DEFAULT_PORT})",
     )
@@ -32,10 +33,12 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="[LABEL=]SPEC",
         help="the only players that a request may name (default: the baselines and the roster)",
     )
+    arguments.add_shortcuts(parser)
 
 
 def run(args: Namespace) -> int:
     players = specs.players(args.players) if args.players else specs.everyone()
+    speed.restrict(players, arguments.shortcuts(args))
     token = settings.text(TOKEN_SETTING)
     # A faulty plug-in or setting is refused now, not in the middle of a game.
     catalog.games()

@@ -1,6 +1,7 @@
 """The player contract."""
 
 from abc import ABC, abstractmethod
+from typing import Self
 
 from decision_arcade.game import AnyGame, Json, Question
 from decision_arcade.turn import Answer, Turn
@@ -38,6 +39,10 @@ class Player(ABC):
     def badges(self, game: AnyGame | None = None) -> tuple[str, ...]:
         """What every table says beside the label, such as "extended state"."""
         return ()
+
+    def uncached(self) -> Self:
+        """This player, taking its real time over every answer."""
+        return self
 
     def describe(self) -> Json:
         """What a reader needs to repeat a run, such as revision and precision. No secret."""

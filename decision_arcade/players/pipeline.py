@@ -1,17 +1,25 @@
-"""What lies between a game and any backend: its turn in the queue, heats, the check, the clock."""
+"""What lies between a game and any backend: the cache, the queue, heats, the check, the clock."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from copy import copy
 from time import perf_counter
+from typing import Self
 
 from decision_arcade.backends.base import Backend
+from decision_arcade.backends.fast import runtime
+from decision_arcade.backends.fast.paths import BATCH_QUESTIONS, EXACT, ComputePath
+from decision_arcade.backends.local import LocalBackend
 from decision_arcade.errors import BackendError
 from decision_arcade.game import AnyGame, Json, Question
-from decision_arcade.players import heats
+from decision_arcade.players import cache, heats
 from decision_arcade.players.base import Model
 from decision_arcade.players.check import checked
 from decision_arcade.players.roster import About
+from decision_arcade.players.shortcuts import Calibrate, Shortcuts, Workload, choose_path
 from decision_arcade.turn import Answer
+
+_ONE_GAME = Workload(decisions=30)
 
 
 @contextmanager
@@ -35,11 +43,54 @@ class BackedModel(Model):
         self.concurrency = backend.concurrency
         self.served = backend.served
         self._reported: dict[str, None] = {}
+        # A model in memory is its owner's, who may train it between two questions.
+        local = backend if isinstance(backend, LocalBackend) else None
+        self._local = local if local and local.checkpoint and local.deterministic else None
+        self.shortcuts = Shortcuts()
+        self.path: ComputePath | None = None if self._local else EXACT
+        """None until it is chosen, at the latest by the first question. Then it is kept."""
+
+    def restrict(self, allowed: Shortcuts) -> None:
+        """Gives up the shortcuts that are not allowed."""
+        self.shortcuts = Shortcuts(*map(all, zip(self.shortcuts, allowed, strict=True)))
+        if not allowed.fast:
+            self.take(EXACT)
+
+    def take(self, path: ComputePath) -> None:
+        self.path = path
+        self.concurrency = BATCH_QUESTIONS if path.batched else self.backend.concurrency
+
+    def choose_path(self, work: Workload, calibrate: Calibrate | None = None) -> ComputePath:
+        """Without `calibrate`, only what an earlier calibration found is considered."""
+        if self._local and not self.path:
+            with _as_backend_error():
+                self.take(choose_path(self._local, work, calibrate))
+        return self.path or EXACT
+
+    def uncached(self) -> Self:
+        with suppress(BackendError):  # The twin will raise it when it is asked.
+            self.choose_path(_ONE_GAME._replace(alone=True))
+        twin = copy(self)
+        twin.restrict(Shortcuts(cache=False))
+        return twin
 
     def ask(self, question: Question) -> Answer:
         if len(question.options) == 1:
             return Answer(question.keys[0], {question.keys[0]: 1.0})
-        backend = self.backend
+        path = self.choose_path(_ONE_GAME)
+        with _as_backend_error():
+            if not (self._local and self.shortcuts.cache):
+                return self._decide(question, path)
+            key = cache.key(f"{self._local.signature()} {path.name} {path.margin}", question)
+            answer = cache.get(key) or self._decide(question, path)
+            if not (answer.cached or answer.invalid):
+                cache.put(key, answer)
+        return answer
+
+    def _decide(self, question: Question, path: ComputePath) -> Answer:
+        backend = (
+            runtime.on_path(self._local, path) if self._local and path != EXACT else self.backend
+        )
         waited = 0.0
 
         def call(group: Question) -> Answer:
@@ -47,9 +98,9 @@ class BackedModel(Model):
             reply = backend.reply(group)
             waited += reply.waited
             self._note(reply.detail.get("model"))
-            return checked(reply, group.keys, backend.gives_probabilities)
+            return checked(reply, group.keys, self.backend.gives_probabilities)
 
-        with _as_backend_error(), backend.session():
+        with backend.session():
             started = perf_counter()
             answer = heats.decide(question, backend.misfit, call)
             seconds = perf_counter() - started - waited
@@ -86,6 +137,8 @@ class BackedModel(Model):
 
     def describe(self) -> Json:
         described = {**super().describe(), **self.backend.describe()}
+        if self._local and self.path:
+            described.update(path=self.path._asdict(), cache=self.shortcuts.cache)
         if self._reported:
             described.update(reported_models=[*self._reported], model_changed=self.model_changed)
         return described

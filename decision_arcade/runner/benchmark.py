@@ -9,10 +9,11 @@ from decision_arcade.errors import BackendError, InputError
 from decision_arcade.game import AnyGame, Json
 from decision_arcade.players import specs
 from decision_arcade.players.base import AnyPlayer
-from decision_arcade.runner import environment, grading, references, report
-from decision_arcade.runner.plan import Plan
+from decision_arcade.players.shortcuts import Shortcuts
+from decision_arcade.runner import environment, grading, references, report, speed
+from decision_arcade.runner.plan import Fixture, Plan
 from decision_arcade.runner.play import Session
-from decision_arcade.runner.spread import spread
+from decision_arcade.runner.spread import prepare_on_a_worker, spread
 from decision_arcade.runner.watcher import Stop, Watcher
 from decision_arcade.runner.workers import Mapper, in_this_process
 from decision_arcade.store import episodes, runs
@@ -28,7 +29,7 @@ def start(store: Store, plan: Plan, **params: object) -> Run:
     return runs.create(store, "benchmark", {**params, **plan.to_json()})
 
 
-def reopen(store: Store, run: Run) -> list[AnyPlayer]:
+def reopen(store: Store, run: Run, allowed: Shortcuts) -> list[AnyPlayer]:
     """Takes over a saved run and makes its players again. Refuses if anything has changed."""
     if run.kind != "benchmark":
         raise InputError(f"only benchmarks can be resumed: run the {run.kind} command again")
@@ -46,6 +47,12 @@ def reopen(store: Store, run: Run) -> list[AnyPlayer]:
         # A run that was killed while its players were being checked has recorded nothing yet.
         if run.environment:
             _refuse_changes(run.environment, game, [players[name] for name in contest.players])
+    speed.restrict(players.values(), allowed)
+    for label, player in players.items():
+        described = run.environment["players"][label] if run.environment else {}
+        if not allowed.fast and described.get("path", {}).get("margin"):
+            raise InputError(f"a run keeps its path, and {label}'s is fast: leave out --exact")
+        speed.carry_over(player, described)
     runs.reopen(store, run)
     return list(players.values())
 
@@ -90,10 +97,25 @@ def _admit(run: Run, plan: Plan, players: Mapping[str, AnyPlayer], watcher: Watc
     run.environment["fingerprints"] = fingerprints
 
 
+def _choose_paths(run: Run, session: Session, fixtures: Sequence[Fixture], mapper: Mapper) -> None:
+    """Saved before play, so that a run that is killed resumes on the same paths."""
+    if not (undecided := list(speed.undecided(session.players.values()))):
+        return
+    if mapper is in_this_process:
+        speed.prepare_to_play(undecided, fixtures, session.watcher, session.stop)
+    else:
+        prepare_on_a_worker(session, fixtures, mapper)
+    for player in undecided:
+        run.environment["players"][player.label] |= environment.of_player(player)
+    runs.save(session.store, run)
+
+
 def _play(run: Run, plan: Plan, session: Session, mapper: Mapper) -> None:
     done = episodes.scored_slots(session.store, run.id)
     slots = [slot for slot in enumerate(plan.fixtures()) if slot[0] not in done]
-    session.watcher.planned([fixture for _, fixture in slots])
+    fixtures = [fixture for _, fixture in slots]
+    _choose_paths(run, session, fixtures, mapper)
+    session.watcher.planned(fixtures)
     session.watcher.stage("playing", len(slots))
     from_workers: dict[str, Json] = {}
     try:
@@ -151,6 +173,7 @@ def execute(
     by_label = {player.label: player for player in players}
     watcher, stop = watcher or Watcher(), stop or Stop()
     session = Session(store, run.id, by_label, watcher, stop, fail_fast, together)
+    speed.restrict(players, Shortcuts(fast=not plan.suite))
     figures, wrapped_up = None, False
     try:
         with stop.on_interrupt():

@@ -10,7 +10,7 @@ from decision_arcade.game import DEFAULT_CONTROL, AnyGame, Control, Json
 from decision_arcade.measure.stability import consensus
 from decision_arcade.players.base import AnyPlayer
 from decision_arcade.players.baselines import baseline
-from decision_arcade.runner import grading, ladder
+from decision_arcade.runner import grading, ladder, speed
 from decision_arcade.runner.benchmark import why_not
 from decision_arcade.runner.exams import suites
 from decision_arcade.runner.exams.positions import first_positions
@@ -59,6 +59,7 @@ def climb(
         for contest in plan.contests:
             fingerprints[contest.conditions.game] = _admit(plan, contest, session)
         missing = list(_missing(store, plan, fingerprints))
+        speed.prepare_to_play(players, missing, watcher, stop)
         watcher.planned(missing)
         watcher.stage("playing", len(missing))
         session.play(enumerate(missing))

@@ -15,7 +15,7 @@ _Table = tuple[Conditions, tuple[str, ...]]
 
 
 @cache
-def _decisions_by_chance(conditions: Conditions) -> float:
+def decisions_by_chance(conditions: Conditions) -> float:
     """Untuned models last about as long as chance does."""
     decisions = []
     for seed in range(3):
@@ -50,7 +50,7 @@ class Forecast:
             return self._seconds[table] / self._games[table]
         conditions, labels = table
         pace = fmean(self._model_seconds[name] / (self.model_calls[name] or 1) for name in labels)
-        return pace and pace * _decisions_by_chance(conditions)
+        return pace and pace * decisions_by_chance(conditions)
 
     def seconds_left(self) -> float:
         """Of play, one game at a time."""

@@ -5,11 +5,14 @@ from functools import cache
 from typing import NamedTuple
 
 from decision_arcade import catalog
+from decision_arcade.backends.fast.paths import EXACT, ComputePath
 from decision_arcade.episode import Episode
 from decision_arcade.game import Json
 from decision_arcade.match import Match, Move
 from decision_arcade.players import specs
 from decision_arcade.players.base import AnyPlayer
+from decision_arcade.players.pipeline import BackedModel
+from decision_arcade.runner import speed
 from decision_arcade.runner.plan import Fixture
 from decision_arcade.runner.play import Session, Slot, finish, open_match, seat
 from decision_arcade.runner.workers import Mapper
@@ -19,7 +22,8 @@ from decision_arcade.store.traces import Trace
 class _Task(NamedTuple):
     slot: int
     fixture: Fixture
-    specs: dict[str, str]
+    described: dict[str, Json]
+    """By label: the spec, and the path that the player must take."""
     fingerprints: tuple[str, ...]
 
 
@@ -35,13 +39,32 @@ def _player(label: str, spec: str) -> AnyPlayer:
     return specs.player(f"{label}={spec}")
 
 
+def _choose_path(task: tuple[str, str, float, bool]) -> ComputePath:
+    label, spec, decisions, alone = task
+    player = _player(label, spec)
+    speed.prepare([player], decisions, alone=alone)
+    return (isinstance(player, BackedModel) and player.path) or EXACT
+
+
+def prepare_on_a_worker(session: Session, fixtures: Sequence[Fixture], mapper: Mapper) -> None:
+    """A worker calibrates, as it has the hardware that will play, and its choice binds all."""
+    alone = speed.is_timed(fixtures)
+    for player in speed.undecided(session.players.values()):
+        session.watcher.stage(f"choosing {player.label}'s path")
+        task = player.label, player.spec, speed.expected_decisions(fixtures, player.label), alone
+        for (path,) in mapper(_choose_path, [task], session.stop):
+            player.take(path)
+
+
 def _play(task: _Task) -> _Played:
     def on_move(match: Match, move: Move) -> None:
         if move.question is not None:
             traces.append(Trace.of(match.id, move))
 
     traces: list[Trace] = []
-    own = {label: _player(label, spec) for label, spec in task.specs.items()}
+    own = {label: _player(label, each["spec"]) for label, each in task.described.items()}
+    for label, described in task.described.items():
+        speed.carry_over(own[label], described)
     match = open_match(task.fixture)
     episode = finish(match, seat(task.fixture.players, own), on_move, task.fingerprints)
     models = {label: player.describe() for label, player in own.items() if not player.baseline}
@@ -55,6 +78,7 @@ def spread(session: Session, slots: Sequence[Slot], mapper: Mapper) -> dict[str,
     together they would pass the server's limit.
     """
     here, away = [], []
+    described = {label: player.describe() for label, player in session.players.items()}
     for slot, fixture in slots:
         own = {name: session.players[name] for name in fixture.players if name in session.players}
         if any(player.served for player in own.values()):
@@ -62,7 +86,7 @@ def spread(session: Session, slots: Sequence[Slot], mapper: Mapper) -> dict[str,
             continue
         game = catalog.game(fixture.conditions.game)
         fingerprints = tuple(each.fingerprint(game) for each in seat(fixture.players, own))
-        away.append(_Task(slot, fixture, {name: own[name].spec for name in own}, fingerprints))
+        away.append(_Task(slot, fixture, {name: described[name] for name in own}, fingerprints))
     descriptions: dict[str, Json] = {}
     for batch in mapper(_play, away, session.stop):
         for played in batch:

@@ -51,6 +51,10 @@ class Stop:
         return self._asked.is_set()
 
     @property
+    def seconds_left(self) -> float:
+        return self._deadline - time.monotonic()
+
+    @property
     def due(self) -> bool:
         """Whether a stop was requested or the time is up."""
         return self._asked.is_set() or time.monotonic() > self._deadline

@@ -28,7 +28,9 @@ class Lobby:
             missing = unknown("player", name, (each.label for each in self._by_label.values()))
             raise InputError(str(missing))
         if isinstance(player, BackedModel):
-            return BackedModel(label or player.label, player.spec, player.backend, player.about)
+            fresh = BackedModel(label or player.label, player.spec, player.backend, player.about)
+            fresh.restrict(player.shortcuts)
+            return fresh
         if label and not player.baseline:
             raise InputError(f"{player.label} cannot take another label")
         return baseline(player.spec, label) if label else player

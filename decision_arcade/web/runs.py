@@ -13,7 +13,8 @@ from decision_arcade import catalog
 from decision_arcade.errors import InputError
 from decision_arcade.game import Json
 from decision_arcade.players.base import AnyPlayer
-from decision_arcade.runner import benchmark, report, suites
+from decision_arcade.players.shortcuts import Shortcuts
+from decision_arcade.runner import benchmark, report, speed, suites
 from decision_arcade.runner.plan import DEFAULT_GAMES, MAX_GAMES, Format, Plan, make_plan
 from decision_arcade.runner.watcher import Stop
 from decision_arcade.store import episodes, runs
@@ -50,6 +51,8 @@ class _Start(_Choices):
     suite: Name | None = None
     minutes: Annotated[float, Field(gt=0)] | None = None
     fail_fast: bool = False
+    exact: bool = False
+    no_cache: bool = False
     arena: bool = False
     pace_ms: _Pace = 120
 
@@ -128,6 +131,7 @@ class Runs:
     def _start(self, request: Request) -> Json:
         form = request.form(_Start)
         players = self._lobby.for_run(form.players)
+        speed.restrict(players, Shortcuts(fast=not form.exact, cache=not form.no_cache))
         plan = form.plan(players)
         if form.arena:
             _check_arena(plan)

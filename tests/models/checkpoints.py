@@ -39,7 +39,10 @@ def _laya(folder, shape, size, overrides):
     from laya.train import save_checkpoint
     from transformers import AutoModel, ModernBertConfig
 
-    encoder = AutoModel.from_config(ModernBertConfig(**shape), attn_implementation="sdpa")
+    if "encoder" in overrides:  # Its published weights, under a random head.
+        encoder = AutoModel.from_pretrained(overrides["encoder"], attn_implementation="sdpa")
+    else:
+        encoder = AutoModel.from_config(ModernBertConfig(**shape), attn_implementation="sdpa")
     config = {
         "encoder": "answerdotai/ModernBERT-base",
         "head_layers": 2,

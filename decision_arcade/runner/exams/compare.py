@@ -7,6 +7,7 @@ from contextlib import closing
 from decision_arcade.errors import BackendError
 from decision_arcade.game import Json
 from decision_arcade.players.base import AnyPlayer
+from decision_arcade.runner import speed
 from decision_arcade.runner.exams.marking import EXAMPLES, described
 from decision_arcade.runner.exams.positions import Group, Position, Suite
 from decision_arcade.runner.exams.recording import Recording
@@ -130,7 +131,9 @@ def _sit(
         candidate.load()
         if not candidate.active:
             return "errors"
-    watcher.stage("positions at most", min(budget, suite.size() or budget))
+    most = min(budget, suite.size() or budget)
+    speed.prepare([candidate.player for candidate in candidates], most, watcher, sitting.stop)
+    watcher.stage("positions at most", most)
     rows: list[list[Reply]] = []
     with closing(sitting.replies(candidates, tasks())) as replies:
         for task, row in replies:

@@ -7,6 +7,7 @@ from itertools import chain, repeat, zip_longest
 from decision_arcade.errors import InputError
 from decision_arcade.game import Json
 from decision_arcade.players.base import AnyPlayer
+from decision_arcade.runner import speed
 from decision_arcade.runner.exams.marking import Sheet
 from decision_arcade.runner.exams.positions import Suite, first_positions
 from decision_arcade.runner.exams.recording import Recording
@@ -109,6 +110,8 @@ class _Paper:
         watcher.stage("loading")
         for candidate in self.candidates:
             candidate.load()
+        sitters = [candidate.player for candidate in self.candidates if candidate.active]
+        speed.prepare(sitters, total * orders, watcher, sitting.stop)
         watcher.stage("positions", total)
         gathered: list[list[Reply]] = []
         cluster, group = 0, None

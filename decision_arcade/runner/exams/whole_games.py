@@ -12,7 +12,7 @@ from decision_arcade.game import DEFAULT_CONTROL, AnyGame, Control, Json
 from decision_arcade.match import Match, Move
 from decision_arcade.measure.sequential import Bounds
 from decision_arcade.players.base import AnyPlayer
-from decision_arcade.runner import references
+from decision_arcade.runner import references, speed
 from decision_arcade.runner.exams.compare import require_available
 from decision_arcade.runner.exams.marking import EXAMPLES
 from decision_arcade.runner.exams.recording import Recording
@@ -166,6 +166,7 @@ def compare_by_points(
     judge = PointsTrial(game, contest.players, terms)
     with recording.working():
         if ruler := measure_ruler(store, recording.run.id, contest, game, watcher, stop):
+            speed.prepare((a, b), terms.max_decisions / 2, watcher, stop)
             judge.begin(ruler)
             budget = _Budget(judge.trial, stop, watcher)
             session = Session(store, recording.run.id, {a.label: a, b.label: b}, budget, budget)
