@@ -1,0 +1,1 @@
+"""The public site: exported runs, and a private queue of suggestions."""
