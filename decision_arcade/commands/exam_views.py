@@ -23,7 +23,7 @@ _VERDICTS = {
 }
 _ENDINGS = {
     "budget": "raise --max-decisions to go on",
-    "exhausted": "there is nothing more to compare them on",
+    "exhausted": "there are no more positions or seeds to compare them on",
     "errors": "a player kept failing",
     "stopped": "it was stopped early",
 }
@@ -60,7 +60,7 @@ def _show_exam(console: Console, report: Json) -> None:
         results = sorted(rows, key=lambda row: (row["skill"] is None, -(row["skill"] or 0)))
         title = ", ".join(filter(None, [game, params["control"]]))
         _show_table(console, printable(f"Exam: {title}"), results)
-        for result in results:
+        for result in (result for result in results if result["findings"]):
             _say(console)
             _say(console, result["player"], "bold")
             for line in _details(result):
