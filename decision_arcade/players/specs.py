@@ -14,10 +14,14 @@ from decision_arcade.players.roster import GROUPS, HUMAN, IN_MEMORY, About, Rost
 _URL_SCHEMES = ("http", "https")
 
 
-def player(text: str) -> AnyPlayer:
-    """One player. Raises `InputError`; loads nothing."""
+def player(text: str, label: str | None = None) -> AnyPlayer:
+    """One player. Raises `InputError`; loads nothing.
+
+    `label` replaces the text's own, and may look like a spec, as a default label does.
+    """
     known = roster()
-    label, spec = _label_and_spec(text.strip(), known)
+    typed, spec = _label_and_spec(text.strip(), known)
+    label = _checked(label or typed)
     name = spec.lower()
     if name in BASELINES or name.partition(":")[0] == "noisy":
         return baseline(name, label)
@@ -92,7 +96,7 @@ def _group(name: str, present: set[str], note: Callable[[str], None]) -> Iterato
             yield member
 
 
-def _label_and_spec(text: str, known: Roster) -> tuple[str | None, str]:
+def _label_and_spec(text: str, known: Roster) -> tuple[str, str]:
     """Labels and specs may both hold `=`: the spec starts at the first known prefix."""
     prefixes = tuple(f"{each}:" for each in (*known.families, *_URL_SCHEMES, "noisy"))
     starts = [0, *(index + 1 for index, letter in enumerate(text) if letter == "=")]
@@ -103,11 +107,15 @@ def _label_and_spec(text: str, known: Roster) -> tuple[str | None, str]:
     label, spec = text[: max(start - 1, 0)].strip(), text[start:].strip()
     if start and not (label and spec):
         raise InputError("a player is SPEC or LABEL=SPEC, with neither part empty")
+    return label, spec
+
+
+def _checked(label: str) -> str | None:
     if not label.isprintable():
         raise InputError(f"the label {label!r} holds a character that cannot be printed")
     if label.lower() == HUMAN:
         raise InputError(f"the label {HUMAN!r} is kept for people who play in the browser")
-    return label or None, spec
+    return label or None
 
 
 def _backend(spec: str, known: Roster) -> Backend:

@@ -35,7 +35,7 @@ def as_player(given: Any, label: str | None = None) -> AnyPlayer:
     if isinstance(given, Baseline | Model):
         return given
     if isinstance(given, str):
-        return specs.player(f"{label}={given}" if label else given)
+        return specs.player(given, label)
     return wrap(given, label)
 
 

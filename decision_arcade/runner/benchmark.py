@@ -36,7 +36,7 @@ def reopen(store: Store, run: Run, allowed: Shortcuts) -> list[AnyPlayer]:
     plan = Plan.from_json(run.params)
     playing = {label for contest in plan.contests for label in contest.players}
     labels = [label for label in plan.specs if label in playing]
-    players = {label: specs.player(f"{label}={plan.specs[label]}") for label in labels}
+    players = {label: specs.player(plan.specs[label], label) for label in labels}
     for contest in plan.contests:
         game = catalog.game(contest.conditions.game)
         if game.version != contest.conditions.version:

@@ -36,7 +36,7 @@ class _Played(NamedTuple):
 
 @cache
 def _player(label: str, spec: str) -> AnyPlayer:
-    return specs.player(f"{label}={spec}")
+    return specs.player(spec, label)
 
 
 def _choose_path(task: tuple[str, str, float, bool]) -> ComputePath:

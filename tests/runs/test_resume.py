@@ -11,7 +11,9 @@ from tests.runs.outcomes import outcome
 
 @pytest.fixture
 def words(plugins):
-    return ["benchmark", "--game", "coins,dino", "--players", plugins.player("doomed"), "random"]
+    """Neither player has a label, so each is known by a name that is itself a spec."""
+    doomed = plugins.player("doomed").removeprefix("doomed=")
+    return ["benchmark", "--game", "coins,dino", "--players", doomed, "noisy:0"]
 
 
 @pytest.fixture
