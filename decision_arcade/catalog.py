@@ -7,17 +7,21 @@ import os
 import re
 import sys
 import threading
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
 from types import ModuleType
 
 from decision_arcade import settings, toplevel
-from decision_arcade.errors import InputError, unknown
+from decision_arcade.errors import ArcadeError, GameError, InputError, unknown
 from decision_arcade.game import AnyGame, Game
 
 # A game's id is a URL's first segment and a word in `--game`, so these are taken.
 _RESERVED_IDS = {"all", "api", "benchmarks", "ladder", "replay", "static", "traces"}
+_PLUGIN_PREFIX = "arcade_plugin_"
 _importing: dict[Path, threading.RLock] = {}
 
 
@@ -33,7 +37,7 @@ def plugin_folders() -> tuple[Path, ...]:
 def import_file(path: Path) -> ModuleType:
     """Runs a user's file once, under a name of its own. It can import its siblings."""
     path = path.resolve()
-    name = f"arcade_plugin_{sha256(bytes(path)).hexdigest()[:12]}"
+    name = f"{_PLUGIN_PREFIX}{sha256(bytes(path)).hexdigest()[:12]}"
     # A lock for each file, as one may load a large model while it is imported.
     with _importing.setdefault(path, threading.RLock()):
         if name not in sys.modules:
@@ -49,6 +53,24 @@ def import_file(path: Path) -> ModuleType:
                 del sys.modules[name]
                 raise InputError(f"cannot load {path}: {type(error).__name__}: {error}") from error
         return sys.modules[name]
+
+
+@contextmanager
+def blaming_plugins() -> Iterator[None]:
+    """What is raised in a user's file becomes one line that names the place."""
+    try:
+        yield
+    except (ArcadeError, KeyboardInterrupt, BrokenPipeError):
+        raise
+    except BaseException as error:
+        places = [
+            f"{frame.f_code.co_filename}, line {line}, in {frame.f_code.co_name}"
+            for frame, line in traceback.walk_tb(error.__traceback__)
+            if frame.f_globals.get("__name__", "").startswith(_PLUGIN_PREFIX)
+        ]
+        if not places:
+            raise
+        raise GameError(f"{places[-1]}: {type(error).__name__}: {error}") from error
 
 
 def games_in(module: ModuleType) -> list[AnyGame]:

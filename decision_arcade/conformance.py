@@ -119,7 +119,7 @@ def _greedy(turn: Turn) -> None:
 
 def _oracle(turn: Turn) -> None:
     if len(turn.keys) > 1 and not turn.game.oracle_unavailable():
-        values = dict(turn.values())
+        values = dict(turn.game.values(turn.state, turn.keys))
         for key in turn.keys:
             _require(key in values, f"values leaves out {key!r}")
             _require(0 <= values[key] <= 1, f"values gives {key!r} {values[key]}, outside 0..1")

@@ -24,8 +24,16 @@ class BackendError(ArcadeError):
     """A model or an oracle could not answer. Its episode is unscored."""
 
 
+class GameError(ArcadeError):
+    """A game raised, or gave what its contract forbids. That ends its run."""
+
+
 class StoreError(ArcadeError):
     """The results file cannot be opened or written."""
+
+
+def breach(game_id: str, what: str) -> GameError:
+    return GameError(f"the game {game_id} {what} (see arcade check-game {game_id})")
 
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> NotFoundError:

@@ -1,15 +1,17 @@
 """The match loop. Pages, benchmarks, exams, replays and training all move a game through here."""
 
 import json
+import math
 import secrets
 from collections.abc import Callable, Sequence
 from hashlib import sha256
+from numbers import Real
 from time import perf_counter
 from typing import Any, NamedTuple
 
 from decision_arcade.episode import WAITING_CLOCK, Call, Conditions, Episode, Fate
-from decision_arcade.errors import BackendError, IllegalActionError
-from decision_arcade.game import AnyGame, Outcome, Question, Tapes
+from decision_arcade.errors import BackendError, IllegalActionError, breach
+from decision_arcade.game import AnyGame, Json, Outcome, Question, Tapes
 from decision_arcade.players.base import AnyPlayer, Baseline
 from decision_arcade.turn import Answer, Turn
 
@@ -72,6 +74,23 @@ class Match:
         return self.game.to_move(self.state)
 
     @property
+    def scores(self) -> tuple[float, ...]:
+        """The game's scores, checked, and as Python's own numbers."""
+        given = self.outcome.scores
+        fits = isinstance(given, Sequence) and len(given) == self.game.seats
+        if not (fits and all(isinstance(each, Real) and math.isfinite(each) for each in given)):
+            raise breach(self.game.id, f"scores {given!r}, not a finite number for each seat")
+        return tuple(each if type(each) is int else float(each) for each in given)
+
+    def _stats(self) -> Json:
+        stats = dict(self.game.stats(self.state))
+        try:
+            json.dumps(stats, allow_nan=False)
+        except (TypeError, ValueError) as error:
+            raise breach(self.game.id, f"gives stats that are not JSON: {error}") from None
+        return stats
+
+    @property
     def checksum(self) -> str:
         final = self._hash.copy()
         final.update(json.dumps([float(score) for score in self.outcome.scores]).encode())
@@ -102,6 +121,8 @@ class Match:
         if len(turn.keys) == 1:
             move = Move(turn, player.label, turn.keys[0])
             self.play(turn.keys[0])
+        elif not turn.keys:
+            raise breach(self.game.id, f"offers nothing at step {turn.step}, yet is not over")
         else:
             timed = self.conditions.clock == "realtime"
             move = self._carry_out(decide(player.uncached() if timed else player, turn))
@@ -165,7 +186,7 @@ class Match:
             seed=self.seed,
             players=tuple(labels),
             fingerprints=tuple(fingerprints),
-            scores=self.outcome.scores if scored else None,
+            scores=self.scores if scored else None,
             actions=tuple(self.actions),
             calls=tuple(self.calls),
             censored=self.outcome.censored,
@@ -174,7 +195,7 @@ class Match:
             failed_seat=self.failed_seat,
             seconds=round(self._seconds, 6),
             checksum=self.checksum if scored else None,
-            stats=self.game.stats(self.state) if scored else {},
+            stats=self._stats() if scored else {},
             tapes=self.tapes,
         )
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple, TypeVar
 
+from decision_arcade.errors import breach
 from decision_arcade.game import AnyGame, Control, Json, Question
 from decision_arcade.luck import Luck
 
@@ -41,8 +42,13 @@ class Turn(NamedTuple):
         state, instructions, options = self.game.observe(self.state, self.control)
         return Question(state, instructions, tuple(self._shuffled(options)))
 
-    def values(self) -> Mapping[str, float]:
-        return self.game.values(self.state, self.keys)
+    def values(self) -> dict[str, float]:
+        """The oracle's, checked, and as Python's own numbers."""
+        given = self.game.values(self.state, self.keys)
+        for key in self.keys:
+            if not 0 <= given.get(key, -1) <= 1:
+                raise breach(self.game.id, f"values {key!r} at {given.get(key)}, outside 0..1")
+        return {key: float(given[key]) for key in self.keys}
 
 
 class Answer(NamedTuple):

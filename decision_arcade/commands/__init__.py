@@ -13,7 +13,7 @@ from contextvars import ContextVar
 from enum import IntEnum
 from typing import NoReturn, TextIO
 
-from decision_arcade import __version__, settings
+from decision_arcade import __version__, catalog, settings
 from decision_arcade.errors import ArcadeError, InputError, unknown
 
 COMMANDS = {
@@ -77,7 +77,7 @@ def _dispatch(words: list[str]) -> int:
     exporting = "-" in (getattr(args, "json", None), getattr(args, "csv", None))
     token = export_stream.set(sys.stdout)
     try:
-        with redirect_stdout(sys.stderr if exporting else sys.stdout):
+        with redirect_stdout(sys.stderr if exporting else sys.stdout), catalog.blaming_plugins():
             code: int = command.run(args)
     finally:
         export_stream.reset(token)

@@ -61,8 +61,8 @@ def _document(match: Match, player: AnyPlayer | None) -> Json:
     game, outcome = match.game, match.outcome
     document = {
         "position": game.position(match.state),
-        "score": outcome.scores[0] if game.seats == 1 or outcome.over else None,
-        "scores": list(outcome.scores),
+        "score": match.scores[0] if game.seats == 1 or outcome.over else None,
+        "scores": list(match.scores),
         "over": outcome.over,
         "reason": outcome.reason,
         "question": None,

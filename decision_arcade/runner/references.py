@@ -61,7 +61,7 @@ def _play(task: _Task) -> Reference | None:
         match.run(seat(fixture.players, {label: baseline(REFERENCE_SPECS[task.name], label)}))
         if match.error:
             return None
-        scores.append(match.outcome.scores[fixture.players.index(label)])
+        scores.append(match.scores[fixture.players.index(label)])
     return task.scored(scores)
 
 

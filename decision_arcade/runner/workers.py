@@ -14,6 +14,7 @@ from typing import Any, Protocol, TypeVar
 
 import psutil
 
+from decision_arcade import catalog
 from decision_arcade.errors import ArcadeError
 from decision_arcade.runner.watcher import Stop
 
@@ -40,10 +41,12 @@ def work_a_while(work: Callable[[Task], Done], tasks: Sequence[Task]) -> list[Do
     """The results of the first tasks: one, and as many more as fit a batch's time."""
     deadline = monotonic() + _BATCH_SECONDS
     done = []
-    for task in tasks:
-        done.append(work(task))
-        if monotonic() > deadline:
-            break
+    # Here, as a traceback does not survive the trip from a worker.
+    with catalog.blaming_plugins():
+        for task in tasks:
+            done.append(work(task))
+            if monotonic() > deadline:
+                break
     return done
 
 

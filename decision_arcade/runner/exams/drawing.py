@@ -89,11 +89,8 @@ def _at_stake(turns: Iterable[Turn], moves: Sequence[str]) -> Iterator[Position]
     for turn in turns:
         game, state, values = turn.game, turn.state, turn.values()
         phase = game.phase(state) or ("opening", "middle", "late")[3 * turn.step // len(moves)]
-        ordered = {key: float(values[key]) for key in turn.keys}
-        if not all(0 <= value <= 1 for value in ordered.values()):
-            raise InputError(f"the oracle of {game.id} must give values in 0..1, not {ordered}")
         identity = position_id(game, state)
-        position = Position(identity, state, turn.seed, turn.step, ordered, phase, moves=moves)
+        position = Position(identity, state, turn.seed, turn.step, values, phase, moves=moves)
         if has_stake(game, position):
             yield position
 
