@@ -3,11 +3,11 @@
 import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 
 from decision_arcade.commands import Exit, arguments, leaderboards, output
 from decision_arcade.commands.progress import display
-from decision_arcade.errors import InputError
+from decision_arcade.errors import ArcadeError, InputError
 from decision_arcade.game import Json
 from decision_arcade.players.base import AnyPlayer
 from decision_arcade.runner import benchmark, report
@@ -54,9 +54,15 @@ def execute(
 ) -> Json:
     with display(args.plain) as watcher:
         stop = Stop(args.minutes)
-        return benchmark.execute(
-            store, run, players, watcher=watcher, stop=stop, fail_fast=args.fail_fast, mapper=mapper
-        )
+        how = {"watcher": watcher, "stop": stop, "fail_fast": args.fail_fast, "mapper": mapper}
+        try:
+            return benchmark.execute(store, run, players, **how)
+        except Exception:
+            # Under --no-save the exports are all that will be left of the finished episodes.
+            if args.json or args.csv:
+                with suppress(ArcadeError):
+                    export(args, report.document(store, run))
+            raise
 
 
 def export(args: Namespace, document: Json) -> None:

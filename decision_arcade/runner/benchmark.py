@@ -181,13 +181,14 @@ def execute(
                 _admit(run, plan, by_label, watcher)
                 runs.save(store, run)
             _play(run, plan, session, mapper)
-        played = episodes.of_run(store, run.id)
         with stop.on_interrupt():
-            wrapped_up = _wrap_up(run, plan, session, played, mapper)
-        run.status = _status(plan, session, played, wrapped_up)
-        figures = report.figures(store, run, played)
+            played = episodes.of_run(store, run.id)
+            with stop.on_interrupt():
+                wrapped_up = _wrap_up(run, plan, session, played, mapper)
+            run.status = _status(plan, session, played, wrapped_up)
+            figures = report.figures(store, run, played)
     finally:
         if run.status == "running":
-            run.status = "failed"
+            run.status = "interrupted" if stop.requested else "failed"
         runs.save(store, run, figures)
     return report.document(store, run)

@@ -15,6 +15,9 @@ def test_a_game_that_raises_is_named_with_its_line(arcade_process, plugins, jobs
     ran = arcade_process(*WORDS, "--jobs", jobs)
     assert (ran.code, ran.err.count("\n")) == (1, 1)
     assert "enginecoins.py, line 29, in step: ZeroDivisionError" in ran.err
+    assert ran.json["status"] == "failed"
+    if jobs == 1:
+        assert [episode["seed"] for episode in ran.json["episodes"]] == [0, 1]
 
 
 @pytest.mark.parametrize(

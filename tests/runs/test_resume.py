@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from decision_arcade.store import episodes
 from tests.plugins import COINS, PLAYERS
 from tests.runs.outcomes import outcome
 
@@ -79,3 +80,14 @@ def test_several_benchmarks_write_to_a_new_store_at_once(arcade, arcade_process,
         results = list(pool.map(lambda _: arcade_process(*words, "--json", "-"), range(4)))
     assert [outcome(ran.json) for ran in results] == [unbroken] * 4
     assert len(arcade("runs", "list", "--json", "-").json) == 4
+
+
+def test_ctrl_c_just_after_the_last_game_still_exports(arcade, words, monkeypatch):
+    def interrupt_once(*_):
+        monkeypatch.setattr(episodes, "of_run", of_run)
+        raise KeyboardInterrupt
+
+    of_run = episodes.of_run
+    monkeypatch.setattr(episodes, "of_run", interrupt_once)
+    ran = arcade(*words, "--games", 1, "--no-save", "--json", "-")
+    assert (ran.code, ran.json["status"], len(ran.json["episodes"])) == (130, "interrupted", 4)
