@@ -145,6 +145,10 @@ def source_hash(of: AnyGame) -> str:
     return sha256(Path(inspect.getfile(type(of))).read_bytes()).hexdigest()[:16]
 
 
+def is_plugin(of: AnyGame) -> bool:
+    return type(of).__module__.startswith(_PLUGIN_PREFIX)
+
+
 def rosters() -> list[ModuleType]:
     """The built-in `models.py`, then those of the plug-in folders."""
     files = (folder / "models.py" for folder in plugin_folders())

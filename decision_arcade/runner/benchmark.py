@@ -58,6 +58,11 @@ def reopen(store: Store, run: Run, allowed: Shortcuts) -> list[AnyPlayer]:
 
 
 def _refuse_changes(recorded: Json, game: AnyGame, players: Sequence[AnyPlayer]) -> None:
+    # Stored playthroughs hold a built-in game to its version; nothing holds a plug-in to its own.
+    if catalog.is_plugin(game) and recorded["games"][game.id]["source"] != catalog.source_hash(
+        game
+    ):
+        raise InputError(f"cannot resume: {game.id}'s file has been edited since the run began")
     before, now = recorded["games"][game.id]["oracle"], environment.oracle_of(game)
     if before != now:
         raise InputError(f"cannot resume: {game.id}'s oracle was {before}, and is now {now}")
@@ -132,8 +137,8 @@ def _play(run: Run, plan: Plan, session: Session, mapper: Mapper) -> None:
 
 def _wrap_up(run: Run, plan: Plan, session: Session, played: list[Episode], mapper: Mapper) -> bool:
     """Measures references and grades what was played. Says whether it got to the end."""
-    stop = session.stop
-    if session.halted:
+    stop = session.stop.leaving(_WRAP_UP_MINUTES["timed out"])
+    if stop.requested or session.failed:
         stop = Stop(_WRAP_UP_MINUTES["requested" if stop.requested else "timed out"])
     seeds = {(each.conditions.game, each.seed) for each in played if each.scores is not None}
     contests = [

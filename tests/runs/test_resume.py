@@ -58,8 +58,9 @@ def test_ctrl_c_keeps_finished_episodes_and_exports(arcade_process, plugins, wor
     [
         ("players.py", PLAYERS.replace("index == 0", "index == 1"), "doomed has changed"),
         ("enginecoins.py", COINS.replace("version = 1", "version = 2"), "is now version 2"),
+        ("enginecoins.py", COINS.replace("toss == 10", "toss == 5"), "has been edited"),
     ],
-    ids=["model", "game"],
+    ids=["model", "game", "game without a new version"],
 )
 def test_resume_refuses_a_change(arcade_process, plugins, killed, file, source, cause):
     plugins.write(file, source)
