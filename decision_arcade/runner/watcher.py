@@ -46,6 +46,12 @@ class Stop:
     def request(self) -> None:
         self._asked.set()
 
+    def leaving(self, minutes: float) -> "Stop":
+        """One that hears the same requests, and has at least this long to go."""
+        later = Stop(max(minutes, self.seconds_left / 60))
+        later._asked = self._asked
+        return later
+
     @property
     def requested(self) -> bool:
         return self._asked.is_set()

@@ -2,10 +2,16 @@ import csv
 import json
 import subprocess
 import sys
+import time
 
 import pytest
 
+from decision_arcade import catalog
 from decision_arcade.commands.presets import preset
+from decision_arcade.players import specs
+from decision_arcade.runner import benchmark
+from decision_arcade.runner.plan import make_plan
+from decision_arcade.runner.watcher import Stop, Watcher
 from decision_arcade.store.database import opened
 
 
@@ -162,3 +168,17 @@ def test_a_preset_reads_a_count_and_players(capsys):
     params = json.loads(capsys.readouterr().out)["params"]
     assert params["players"] == ["fixed", "greedy", "random"]
     assert params["contests"][0]["seeds"] == [0, 1]
+
+
+def test_references_are_measured_when_the_time_runs_out_just_after_play(plugins):
+    class Dawdler(Watcher):
+        def stage(self, name, total=0):
+            if name == "reference games":
+                time.sleep(max(stop.seconds_left, 0) + 0.01)
+
+    players = specs.players(["random"])
+    with opened(save=False) as store:
+        run = benchmark.start(store, make_plan(catalog.select("coins"), players, count=1))
+        stop = Stop(minutes=1 / 60)
+        document = benchmark.execute(store, run, players, watcher=Dawdler(), stop=stop)
+    assert document["status"] == "complete"
