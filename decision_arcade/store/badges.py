@@ -4,6 +4,7 @@ import json
 
 from decision_arcade.episode import Conditions
 from decision_arcade.store.database import Store
+from decision_arcade.store.episodes import pool_key
 
 _SEAT = """
     SELECT environment, label{seat} FROM episodes JOIN runs ON runs.id = run_id
@@ -15,5 +16,5 @@ _SEAT = """
 def of_player(store: Store, conditions: Conditions, fingerprint: str) -> list[str]:
     query = f"{_SEAT.format(seat=0)} UNION ALL {_SEAT.format(seat=1)} LIMIT 1"
     with store.reading() as db:
-        row = db.execute(query, (conditions.key, fingerprint)).fetchone()
+        row = db.execute(query, (pool_key(conditions), fingerprint)).fetchone()
     return list(json.loads(row[0])["players"].get(row[1], {}).get("badges", ())) if row else []

@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from decision_arcade import catalog
 from decision_arcade.episode import HUMAN, Conditions, Episode
 from decision_arcade.errors import InputError, NotFoundError
 from decision_arcade.store.database import Store
@@ -22,6 +23,12 @@ class Result(NamedTuple):
     invalid: tuple[int, ...]
     rowid: int
     """Rises with time; `ids` turns it into an episode's id."""
+
+
+def pool_key(conditions: Conditions) -> str:
+    """What results are pooled by. An edited plug-in starts afresh, whatever its version says."""
+    game = catalog.game(conditions.game)
+    return conditions.key + (f"|{catalog.source_hash(game)}" if catalog.is_plugin(game) else "")
 
 
 def add(store: Store, episode: Episode, run_id: str | None = None, slot: int | None = None) -> None:
@@ -44,7 +51,7 @@ def _columns(episode: Episode) -> list[object]:
     by_seat = (episode.players, episode.fingerprints, episode.scores or (), *counts)
     return [
         episode.conditions.game,
-        episode.conditions.key,
+        pool_key(episode.conditions),
         episode.seed,
         *(value for values in by_seat for value in (*values, None, None)[:2]),
         episode.tapes is None and HUMAN not in episode.fingerprints,
@@ -92,7 +99,7 @@ def pooled(store: Store, conditions: Conditions) -> list[Result]:
         GROUP BY fingerprint0, fingerprint1, seed
     """
     with store.reading() as db:
-        rows = db.execute(query, (conditions.key,)).fetchall()
+        rows = db.execute(query, (pool_key(conditions),)).fetchall()
     seats = 2 if rows and rows[0][2] is not None else 1
     labels, prints, scores, calls, invalid = (slice(at, at + seats) for at in range(1, 11, 2))
     return [

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from decision_arcade.episode import Conditions
 from decision_arcade.measure.skill import Grade
 from decision_arcade.store.database import Store
+from decision_arcade.store.episodes import pool_key
 
 DECISION = np.dtype([("step", "<u4"), ("best_option", "<u4"), ("grade", "<f8", len(Grade._fields))])
 """`best_option` is an index into the keys that were offered."""
@@ -59,7 +60,7 @@ def add_stability(
     store: Store, run_id: str, conditions: Conditions, fingerprint: str, stability: float | None
 ) -> None:
     with store.writing() as db:
-        row = (run_id, conditions.key, fingerprint, stability)
+        row = (run_id, pool_key(conditions), fingerprint, stability)
         db.execute("INSERT OR REPLACE INTO stability VALUES (?, ?, ?, ?)", row)
 
 
@@ -67,4 +68,4 @@ def stabilities(store: Store, conditions: Conditions) -> dict[str, float | None]
     """By fingerprint, for each player that has sat the exam."""
     with store.reading() as db:
         query = "SELECT fingerprint, stability FROM stability WHERE conditions = ?"
-        return {row[0]: row[1] for row in db.execute(query, (conditions.key,))}
+        return {row[0]: row[1] for row in db.execute(query, (pool_key(conditions),))}

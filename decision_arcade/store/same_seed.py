@@ -18,12 +18,13 @@ def others(store: Store, episode: Episode) -> list[Json]:
     query = """
         SELECT id, label0, label1, score0, score1, json_extract(record, '$.steps'), max(created)
         FROM episodes
-        WHERE conditions = :conditions AND seed = :seed AND id != :id AND score0 IS NOT NULL
+        WHERE conditions = (SELECT conditions FROM episodes WHERE id = :id)
+            AND seed = :seed AND id != :id AND score0 IS NOT NULL
             AND json_extract(record, '$.tapes')
                 IS (SELECT json_extract(record, '$.tapes') FROM episodes WHERE id = :id)
         GROUP BY label0, label1, score0, score1 ORDER BY max(created) DESC LIMIT :most
     """
-    values = {"conditions": episode.conditions.key, "seed": episode.seed, "id": episode.id}
+    values = {"seed": episode.seed, "id": episode.id}
     seats = len(episode.players)
     with store.reading() as db:
         return [

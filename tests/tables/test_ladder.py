@@ -5,6 +5,7 @@ from decision_arcade.episode import Conditions
 from decision_arcade.runner import all_time, ladder
 from decision_arcade.store import episodes
 from decision_arcade.store.database import opened
+from tests.plugins import COINS
 from tests.tables.conftest import by_player, picker
 
 
@@ -123,3 +124,10 @@ def test_all_time_of_a_two_seat_game(report):
     assert [(row["wins"], row["losses"], row["rank"]) for row in rows] == [(12, 0, 1), (0, 12, 2)]
     assert [each["scores"] for each in met] == [[0, 1]] * 12
     assert [row["elo"] for row in unrated] == [None, None]
+
+
+def test_an_edited_plugin_game_starts_a_new_ladder(arcade_process, plugins):
+    words = ["ladder", "--game", "coins", "--players", "random", "--games", 2, "--json", "-"]
+    assert arcade_process(*words).json["played"] == 2
+    plugins.write("enginecoins.py", COINS.replace("toss == 10", "toss == 5"))
+    assert arcade_process(*words).json["played"] == 2
