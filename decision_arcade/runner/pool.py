@@ -27,12 +27,22 @@ def identity(game: AnyGame, fingerprint: str) -> str:
     return fingerprint.removesuffix(game.oracle_id())
 
 
+def _once_each(results: list[Result], cycle: int | None) -> list[Result]:
+    """Seeds a whole cycle apart open alike, so a seating counts only on the lowest of them."""
+    if not cycle:
+        return results
+    kept: dict[tuple[tuple[str, ...], int], Result] = {}
+    for result in sorted(results, key=lambda each: each.seed):
+        kept.setdefault((result.fingerprints, result.seed % cycle), result)
+    return list(kept.values())
+
+
 class Pool:
     def __init__(self, store: Store, conditions: Conditions) -> None:
         self._store = store
         self.conditions = conditions
         self.game = catalog.game(conditions.game)
-        found = episodes.pooled(store, conditions)
+        found = _once_each(episodes.pooled(store, conditions), self.game.distinct_seeds)
         # A game against oneself says nothing of strength.
         self.results = [each for each in found if len(set(each.fingerprints)) == len(each.scores)]
         self.of_player: dict[str, list[tuple[Result, int]]] = {}

@@ -131,3 +131,12 @@ def test_an_edited_plugin_game_starts_a_new_ladder(arcade_process, plugins):
     assert arcade_process(*words).json["played"] == 2
     plugins.write("enginecoins.py", COINS.replace("toss == 10", "toss == 5"))
     assert arcade_process(*words).json["played"] == 2
+
+
+def test_one_chess_opening_under_two_seeds_counts_once(report):
+    flags = ["--format", "versus", "--games", 1, "--max-plies", 2]
+    for seed in (1000, 0):
+        report("benchmark", "chess", ["greedy", "fixed"], *flags, "--seed", seed)
+    with opened() as store:
+        board = all_time.leaderboard(store, Conditions.of(catalog.game("chess"), max_plies=2))
+    assert [(row["n"], row["seeds"]) for row in board["results"]] == [(2, 1), (2, 1)]
