@@ -27,7 +27,7 @@ _importing: dict[Path, threading.RLock] = {}
 
 def plugin_folders() -> tuple[Path, ...]:
     names = filter(None, settings.text("ARCADE_PLUGINS").split(os.pathsep))
-    folders = tuple(Path(name).expanduser().absolute() for name in names)
+    folders = tuple(Path(os.path.expanduser(name)).absolute() for name in names)
     for folder in folders:
         if not folder.is_dir():
             raise InputError(f"ARCADE_PLUGINS names {folder}, which is not a folder")

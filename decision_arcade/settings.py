@@ -37,7 +37,7 @@ def count(name: str, default: int) -> int:
 def home() -> Path:
     """The folder for results and caches. It may not exist yet."""
     if chosen := text("ARCADE_HOME"):
-        return Path(chosen).expanduser()
+        return Path(os.path.expanduser(chosen))
     from platformdirs import user_data_path
 
     return user_data_path("decision-arcade", appauthor=False)

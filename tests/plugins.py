@@ -53,6 +53,10 @@ PLAYERS = """
         print("thinking")
         return reader(*question)
 
+    def native(*question):
+        os.write(1, b"thinking")
+        return reader(*question)
+
     def slow(*question):
         time.sleep(0.01)
         return first(*question)

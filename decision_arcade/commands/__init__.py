@@ -6,11 +6,13 @@ Only the module that was asked for is imported, which keeps `--help` and small c
 import argparse
 import importlib
 import os
+import re
 import sys
-from collections.abc import Sequence
-from contextlib import redirect_stdout
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, redirect_stdout
 from contextvars import ContextVar
 from enum import IntEnum
+from itertools import pairwise
 from typing import NoReturn, TextIO
 
 from decision_arcade import __version__, catalog, settings
@@ -61,7 +63,32 @@ def _overview() -> str:
     return "\n".join(["usage: arcade [COMMAND] [--help]", "", *lines])
 
 
+def _check_words(words: Sequence[str]) -> None:
+    """An unset shell variable must not pass for a flag that was left out."""
+    for before, word in pairwise(["arcade", *words]):
+        if not word.strip() or re.fullmatch(r"--[\w-]+=", word):
+            raise InputError(f"the value after {word.strip() or before} is empty")
+        if re.search("[\ud800-\udfff]", word):
+            raise InputError(f"the argument {word!a} is not valid text")
+
+
+@contextmanager
+def _standard_output(exporting: bool) -> Iterator[None]:
+    """What a user's own code prints must not end up inside an export."""
+    with ExitStack() as stack:
+        stream = sys.stdout
+        if exporting and stream is sys.__stdout__:
+            # Native libraries and child processes write to the descriptor itself. It is not given
+            # back, as they may still write while the process ends.
+            stream = stack.enter_context(open(os.dup(1), "w", encoding="utf-8", newline=""))
+            os.dup2(2, 1)
+        stack.callback(export_stream.reset, export_stream.set(stream))
+        with redirect_stdout(sys.stderr if exporting else sys.stdout):
+            yield
+
+
 def _dispatch(words: list[str]) -> int:
+    _check_words(words)
     if words[:1] in (["-h"], ["--help"], ["help"], ["--version"]):
         print(f"arcade {__version__}" if words[0] == "--version" else _overview())
         return Exit.DONE
@@ -73,14 +100,9 @@ def _dispatch(words: list[str]) -> int:
     parser = Parser(prog=f"arcade {name}", description=COMMANDS[name])
     command.add_arguments(parser)
     args = parser.parse_args(words, argparse.Namespace(words=words))
-    # What a user's own code prints must not end up inside an export.
     exporting = "-" in (getattr(args, "json", None), getattr(args, "csv", None))
-    token = export_stream.set(sys.stdout)
-    try:
-        with redirect_stdout(sys.stderr if exporting else sys.stdout), catalog.blaming_plugins():
-            code: int = command.run(args)
-    finally:
-        export_stream.reset(token)
+    with _standard_output(exporting), catalog.blaming_plugins():
+        code: int = command.run(args)
     sys.stdout.flush()
     return code
 
@@ -102,4 +124,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         # The reader (`head`, say) has left; without this, Python complains again as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return Exit.FAILED.value
+    except OSError as error:
+        print(f"error: {error}", file=sys.stderr)
         return Exit.FAILED.value

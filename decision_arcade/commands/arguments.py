@@ -37,8 +37,8 @@ def positive_number(text: str) -> float:
 
 def output_path(text: str) -> str:
     """A file that can be written, or `-`. An existing file is left as it is for now."""
-    if text == STANDARD_OUTPUT:
-        return text
+    if text in (STANDARD_OUTPUT, "/dev/stdout"):
+        return STANDARD_OUTPUT
     path = Path(os.path.expanduser(text))
     try:
         if path.is_fifo():

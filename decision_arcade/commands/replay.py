@@ -1,5 +1,6 @@
 """`arcade replay`: plays saved episodes again from their actions, with no model."""
 
+import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -26,8 +27,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def _episodes(source: str) -> list[Episode]:
-    path = Path(source).expanduser()
-    if path.suffix or len(path.parts) > 1 or path.is_file():
+    path = Path(os.path.expanduser(source))
+    if path.suffix or len(path.parts) > 1 or os.path.isfile(path):
         return exports.read_episodes(path)
     with opened() as store:
         try:

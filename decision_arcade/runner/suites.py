@@ -1,6 +1,7 @@
 """Frozen suites: small JSON documents that fix everything about a benchmark but its players."""
 
 import json
+import os
 from collections.abc import Sequence
 from hashlib import sha256
 from pathlib import Path
@@ -153,6 +154,6 @@ def built_in(name: str) -> Suite:
 
 def find(name_or_file: str) -> Suite:
     """A built-in suite by its name, else a user's file."""
-    file = Path(name_or_file).expanduser()
-    is_file = name_or_file.lower() not in names() and (file.suffix or file.is_file())
+    file = Path(os.path.expanduser(name_or_file))
+    is_file = name_or_file.lower() not in names() and (file.suffix or os.path.isfile(file))
     return read(file) if is_file else built_in(name_or_file)

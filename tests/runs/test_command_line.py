@@ -1,0 +1,35 @@
+"""What every command does with its arguments and its standard output."""
+
+import pytest
+
+LONG = "x" * 5000
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["benchmark", "--quick", "--suite", ""], "after --suite is empty"),
+        (["benchmark", "--quick", "--server="], "after --server= is empty"),
+        (["runs", "show", "\udcff"], "not valid text"),
+        (["replay", LONG], "no saved episode"),
+        (["replay", "~no-such-user/run.json"], "cannot read"),
+        (["benchmark", "--suite", LONG], "unknown suite"),
+    ],
+)
+def test_odd_arguments_are_refused_in_a_line(arcade, words, cause):
+    ran = arcade(*words)
+    assert (ran.code, ran.err.count("\n")) == (2, 1)
+    assert cause in ran.err
+
+
+@pytest.mark.parametrize("target", ["-", "/dev/stdout"])
+def test_native_output_stays_out_of_an_export(arcade_process, plugins, target):
+    words = ["--game", "coins", "--games", 1, "--players", plugins.player("native")]
+    ran = arcade_process("benchmark", *words, "--json", target)
+    assert (ran.json["status"], "thinking" in ran.err) == ("complete", True)
+
+
+def test_a_file_that_cannot_be_made_is_one_line(arcade, home):
+    (home / "arcade.sqlite3.lock").mkdir(parents=True)
+    ran = arcade("runs", "list")
+    assert (ran.code, ran.err.count("\n"), str(home) in ran.err) == (1, 1, True)
