@@ -2,9 +2,10 @@
 
 import math
 import os
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from decision_arcade.episode import MAX_SEED
 from decision_arcade.game import CONTROLS, DEFAULT_CONTROL
@@ -12,6 +13,15 @@ from decision_arcade.players import cache
 from decision_arcade.players.shortcuts import Shortcuts
 
 STANDARD_OUTPUT = "-"
+
+
+class Repeatable(Action):
+    """A flag of names. Given again it adds to them, where argparse would keep only the last."""
+
+    def __call__(self, _: ArgumentParser, args: Namespace, names: Any, flag: Any = None) -> None:
+        if (earlier := getattr(args, self.dest)) is not self.default:
+            names = f"{earlier},{names}" if isinstance(names, str) else [*earlier, *names]
+        setattr(args, self.dest, names)
 
 
 def whole_number(low: int, high: int) -> Callable[[str], int]:

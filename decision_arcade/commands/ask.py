@@ -23,7 +23,14 @@ def add_arguments(parser: ArgumentParser) -> None:
     # Exams draw their seeds from above those of benchmarks, and point here for their mistakes.
     add("--seed", type=arguments.whole_number(0, 2**62), default=0, help="default: 0")
     add("--position", metavar="TEXT", help="start here: a 2048 board, a FEN or a Sudoku")
-    add("--moves", nargs="*", default=[], metavar="KEY", help="play these keys first")
+    add(
+        "--moves",
+        nargs="*",
+        action=arguments.Repeatable,
+        default=[],
+        metavar="KEY",
+        help="play these keys first",
+    )
     arguments.add_control(parser)
     add("--player", metavar="P", help="also show this player's answer")
     arguments.add_json(parser)

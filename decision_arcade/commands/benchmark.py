@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 
 from decision_arcade import catalog
 from decision_arcade.commands import Exit, arguments, output, running
-from decision_arcade.commands.arguments import whole_number
+from decision_arcade.commands.arguments import Repeatable, whole_number
 from decision_arcade.episode import WAITING_CLOCK, parse_clock
 from decision_arcade.errors import InputError
 from decision_arcade.game import DEFAULT_CONTROL, Json
@@ -33,8 +33,8 @@ _DEFAULTS = {
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     many = whole_number(1, MAX_GAMES)
-    add("--game", metavar="ID,ID|all", help="what to play (default: all)")
-    add("--players", nargs="+", action="extend", metavar="P", help="default: baselines")
+    add("--game", action=Repeatable, metavar="ID,ID|all", help="what to play (default: all)")
+    add("--players", nargs="+", action=Repeatable, metavar="P", help="default: baselines")
     add("--games", type=many, metavar="N", help=f"seeds of each game (default: {DEFAULT_GAMES})")
     arguments.add_seed(parser)
     arguments.add_control(parser)

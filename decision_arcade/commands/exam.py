@@ -24,7 +24,9 @@ DEFAULT_GAME = "2048"
 def add_shared_arguments(parser: ArgumentParser, games: str) -> None:
     """The flags that `compare` takes too."""
     source = parser.add_mutually_exclusive_group()
-    source.add_argument("--game", metavar=games, help=f"default: {DEFAULT_GAME}")
+    source.add_argument(
+        "--game", action=arguments.Repeatable, metavar=games, help=f"default: {DEFAULT_GAME}"
+    )
     source.add_argument("--file", help="your own labelled decisions: JSONL, as Laya trains on")
     arguments.add_control(parser)
     arguments.add_seed(parser, "which sample of positions")
@@ -37,7 +39,12 @@ def add_shared_arguments(parser: ArgumentParser, games: str) -> None:
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--players", nargs="+", default=["baselines"], metavar="P", help="default: baselines"
+        "--players",
+        nargs="+",
+        action=arguments.Repeatable,
+        default=["baselines"],
+        metavar="P",
+        help="default: baselines",
     )
     parser.add_argument(
         "--positions",

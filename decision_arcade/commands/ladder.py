@@ -46,10 +46,17 @@ _LEGEND = (
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--game", default="2048", metavar="ID,ID|all", help="default: 2048")
+    parser.add_argument(
+        "--game",
+        action=arguments.Repeatable,
+        default="2048",
+        metavar="ID,ID|all",
+        help="default: 2048",
+    )
     parser.add_argument(
         "--players",
         nargs="+",
+        action=arguments.Repeatable,
         default=["baselines"],
         metavar="P",
         help="who plays its missing games; all saved players are rated (default: baselines)",

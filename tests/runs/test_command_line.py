@@ -33,3 +33,11 @@ def test_a_file_that_cannot_be_made_is_one_line(arcade, home):
     (home / "arcade.sqlite3.lock").mkdir(parents=True)
     ran = arcade("runs", "list")
     assert (ran.code, ran.err.count("\n"), str(home) in ran.err) == (1, 1, True)
+
+
+@pytest.mark.parametrize("command", ["benchmark", "ladder", "exam"])
+def test_a_repeated_flag_adds_to_its_names(arcade, plugins, command):
+    words = "--game coins --game dino --players random --players fixed --json -"
+    size = "--positions" if command == "exam" else "--games"
+    params = arcade(command, *words.split(), size, 2).json["params"]
+    assert (params["games"], params["players"]) == (["coins", "dino"], ["random", "fixed"])
