@@ -113,7 +113,8 @@ def _opponents(game: AnyGame, entry: SuiteGame) -> tuple[str, ...]:
     names = tuple(dict.fromkeys(entry.opponents or panel(game)))
     for name in names:
         try:
-            baseline(name)
+            if reason := baseline(name).unavailable(game):
+                raise InputError(f"{name} is unavailable: {reason}")
         except InputError as error:
             raise InputError(f"opponents: {error}") from None
     return names

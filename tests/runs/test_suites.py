@@ -85,3 +85,9 @@ def test_a_malformed_suite_names_its_field(arcade, tmp_path, game, field):
     ran = arcade("benchmark", "--suite", write(tmp_path, game))
     assert (ran.code, ran.err.count("\n")) == (2, 1)
     assert field in ran.err
+
+
+def test_an_opponent_that_cannot_play_is_refused(arcade, tmp_path, monkeypatch):
+    monkeypatch.setenv("STOCKFISH_PATH", str(tmp_path / "absent"))
+    ran = arcade("benchmark", "--suite", write(tmp_path, {**CHESS, "opponents": ["oracle"]}))
+    assert (ran.code, "games.0.opponents: oracle is unavailable" in ran.err) == (2, True)
