@@ -16,5 +16,7 @@ _VIEWS = {
 def show(console: Console, document: Json) -> None:
     if document["kind"] != "benchmark" and not document.keys() & {"results", "verdict", "ratings"}:
         console.print(f"Run {document['run_id']} is {document['status']}, and has no report.")
+    elif cause := document.get("no_figures"):
+        console.print(f"Run {document['run_id']} needs its plug-in in ARCADE_PLUGINS: {cause}")
     else:
         _VIEWS[document["kind"]](console, document)

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from decision_arcade.episode import Episode
+from decision_arcade.errors import NotFoundError
 from decision_arcade.game import Json
 from decision_arcade.measure import intervals
 from decision_arcade.measure.intervals import Estimate, Floats
@@ -95,7 +96,11 @@ def document(store: Store, run: Run) -> Json:
     episodes = saved_episodes.of_run(store, run.id)
     found = runs.report(store, run)
     if found is None and run.kind == "benchmark":
-        found = figures(store, run, episodes)
+        try:
+            found = figures(store, run, episodes)
+        except NotFoundError as error:
+            # A plug-in game is gone, which must not lock the episodes in.
+            found = {"results": [], "overall": [], "no_figures": str(error)}
     return {**run.header(), **(found or {}), "episodes": [each.to_json() for each in episodes]}
 
 

@@ -92,3 +92,9 @@ def test_ctrl_c_just_after_the_last_game_still_exports(arcade, words, monkeypatc
     monkeypatch.setattr(episodes, "of_run", interrupt_once)
     ran = arcade(*words, "--games", 1, "--no-save", "--json", "-")
     assert (ran.code, ran.json["status"], len(ran.json["episodes"])) == (130, "interrupted", 4)
+
+
+def test_a_killed_run_is_exported_without_its_plugin(arcade, killed, monkeypatch):
+    monkeypatch.setenv("ARCADE_PLUGINS", "")
+    assert arcade("runs", "export", "last").json["episodes"][0]["game"] == "coins"
+    assert "ARCADE_PLUGINS" in arcade("runs", "show", "last").out
