@@ -143,9 +143,7 @@ def _show(args: Namespace, folder: Folder, record: Record, reports: list[Json]) 
     ]
     if rows:
         headings = ["held out", "by", "verdict", "before", "after", "difference [95%]", "on"]
-        console.print(
-            output.table("Before and after (0 is chance, 100 the top)", headings, rows, 3)
-        )
+        console.print(output.table("Before and after (0 is chance)", headings, rows, 3))
     name = shlex.quote(folder.name)
     lines = [f"Learnt from {done.rows:,} rows in {output.duration(done.seconds)}."]
     if any(report["ended"] == "stopped" for report in reports):

@@ -37,11 +37,13 @@ class Method:
     """How a model of some size is tuned."""
 
     lora: bool = False
-    encoder_rate: float = 2e-3
-    head_rate: float = 2e-3
+    encoder_rate: float = 2.5e-3
+    head_rate: float = 2.5e-3
     weight_decay: float = 0.1
     batch_rows: int = 64
     batch_tokens: int = 2048
+    muon: bool = False
+    """Whether the layers' matrices use Muon, which teaches a tiny model more in the same time."""
     recompute: bool = False
     """Whether activations are computed twice, to save memory."""
 
@@ -88,7 +90,8 @@ class Base:
         if lora and not size:
             raise InputError("--lora adapts weights that know something: give a --base")
         if size < _TINY:
-            return Method(bool(lora), rate or Method.encoder_rate, rate or Method.head_rate)
+            rate = rate or Method.encoder_rate
+            return Method(bool(lora), rate, rate, muon=not lora)
         lora = size > _LARGE if lora is None else lora
         with refusing(self.source):
             layers, hidden = self._config.num_hidden_layers, self._config.hidden_size

@@ -22,7 +22,7 @@ _INPUTS = (
     *("input_ids", "attention_mask", "marker_pos", "marker_mask"),
     *("qtype", "position_ids", "option_ids"),
 )
-_WARMING, _COOLING = 0.02, 0.6
+_WARMING, _COOLING = 0.02, 0.8
 _REGRET_WEIGHT = 2.0
 _LORA_RANK = 16
 _CHOICE = QTYPES["choice"]
@@ -44,21 +44,32 @@ class Learner:
             encoder.gradient_checkpointing_enable({"use_reentrant": False})
         self._model.to(self._device)
         self._tuned = {n: p for n, p in self._model.named_parameters() if p.requires_grad}
-        self._optimizer = torch.optim.AdamW(
-            self._groups(), betas=(0.9, 0.98), fused=self._device.type in ("cpu", "cuda")
-        )
+        self._optimizers = self._new_optimizers()
         self._bfloat16 = self._device.type == "cuda" and torch.cuda.is_bf16_supported()
 
-    def _groups(self) -> list[Json]:
+    def _new_optimizers(self) -> list[torch.optim.Optimizer]:
+        """Each group's `peak` is its highest rate."""
+        method, inner = self.method, []
         groups: dict[tuple[float, float], list[torch.Tensor]] = {}
         for name, tensor in self._tuned.items():
-            rate = self.method.encoder_rate if "encoder." in name else self.method.head_rate
-            decay = self.method.weight_decay if tensor.ndim > 1 else 0.0
+            if method.muon and tensor.ndim == 2 and name.startswith("encoder.layers."):
+                inner.append(tensor)
+                continue
+            rate = method.encoder_rate if name.startswith("encoder.") else method.head_rate
+            decay = method.weight_decay if tensor.ndim > 1 else 0.0
             groups.setdefault((rate, decay), []).append(tensor)
-        return [
-            {"params": tensors, "peak": rate, "weight_decay": decay}
-            for (rate, decay), tensors in groups.items()
-        ]
+        adam = torch.optim.AdamW(
+            [
+                {"params": own, "peak": key[0], "weight_decay": key[1]}
+                for key, own in groups.items()
+            ],
+            betas=(0.9, 0.98),
+            fused=self._device.type in ("cpu", "cuda"),
+        )
+        if not inner:
+            return [adam]
+        group = {"params": inner, "peak": method.encoder_rate, "weight_decay": method.weight_decay}
+        return [adam, torch.optim.Muon([group], adjust_lr_fn="match_rms_adamw")]
 
     def _logits(self, batch: Json) -> torch.Tensor:
         inputs = {name: batch[name].to(self._device) for name in _INPUTS if name in batch}
@@ -66,8 +77,8 @@ class Learner:
             logits: torch.Tensor = self._model(**inputs)[0]
         return logits
 
-    def learn(self, encoded: Sequence[Json], done: float) -> float:
-        """One update, at the rate for a run that is `done` of the way through. Gives the loss."""
+    def learn(self, encoded: Sequence[Json], done: float) -> None:
+        """One update, at the rate for a run that is `done` of the way through."""
         if not self._model.training:
             self._model.train()
         batch = self.reader.collate(encoded)
@@ -81,13 +92,14 @@ class Learner:
         loss.backward()
         if not math.isfinite(torch.nn.utils.clip_grad_norm_(self._tuned.values(), 1.0)):
             raise ArcadeError("training diverged: start again with a lower --learning-rate")
-        for group in self._optimizer.param_groups:
-            group["lr"] = group["peak"] * min(0.01 + done / _WARMING, 1, (1 - done) / _COOLING)
-        self._optimizer.step()
-        self._optimizer.zero_grad()
-        return float(loss.detach())
+        pace = min(0.01 + done / _WARMING, 1, (1 - done) / _COOLING)
+        for optimizer in self._optimizers:
+            for group in optimizer.param_groups:
+                group["lr"] = pace * group["peak"]
+            optimizer.step()
+            optimizer.zero_grad()
 
-    def _scores(self, lessons: Sequence[Lesson]) -> list[list[float]]:
+    def scores(self, lessons: Sequence[Lesson]) -> list[list[float]]:
         if self._model.training:
             self._model.eval()
         rows: list[list[float]] = []
@@ -101,7 +113,7 @@ class Learner:
     def choose(self, turns: Sequence[Turn]) -> list[str]:
         """The model's keys for several games at once. Between heats, the highest score wins."""
         heats = [list(self.reader.unlabelled(turn.question())) for turn in turns]
-        scores = iter(self._scores([heat for own in heats for heat in own]))
+        scores = iter(self.scores([heat for own in heats for heat in own]))
         return [
             max(
                 pair for heat in own for pair in zip(next(scores), heat.question.keys, strict=True)
@@ -113,7 +125,7 @@ class Learner:
         """Fits Laya's temperature for choices, on lessons that were not learnt from."""
         records = [
             (_CHOICE, scores, [share / sum(each.target) for share in each.target], len(scores))
-            for scores, each in zip(self._scores(lessons), lessons, strict=True)
+            for scores, each in zip(self.scores(lessons), lessons, strict=True)
         ]
         self._set_temperature(fit_temperature_map(records)["temperature"][_CHOICE])
 
@@ -142,13 +154,14 @@ class Learner:
 
     def release(self) -> None:
         """Drops the weights. Nothing more can be learnt."""
-        del self._model, self._tuned, self._optimizer
+        del self._model, self._tuned, self._optimizers
 
     def state(self) -> dict[str, Any]:
         """What `restore` needs, at full precision."""
         tuned = {name: tensor.detach() for name, tensor in self._tuned.items()}
-        return {"weights": tuned, "optimizer": self._optimizer.state_dict()}
+        return {"weights": tuned, "optimizers": [each.state_dict() for each in self._optimizers]}
 
     def restore(self, state: dict[str, Any]) -> None:
         self._model.load_state_dict(state["weights"], strict=False)
-        self._optimizer.load_state_dict(state["optimizer"])
+        for optimizer, saved in zip(self._optimizers, state["optimizers"], strict=True):
+            optimizer.load_state_dict(saved)
