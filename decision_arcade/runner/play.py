@@ -84,8 +84,11 @@ class Session:
     def halted(self) -> bool:
         return self.failed or self.stop.due
 
-    def play(self, slots: Iterable[Slot]) -> None:
-        """Returns when all are played or the run is halted. A slot is unique within its run."""
+    def play(self, slots: Iterable[Slot], meanwhile: Callable[[], None] = lambda: None) -> None:
+        """Returns when all are played or the run is halted. A slot is unique within its run.
+
+        The calling thread does `meanwhile` as they play.
+        """
         crashes: list[BaseException] = []
         threads = [
             threading.Thread(target=self._drain, args=(queue, crashes), daemon=True)
@@ -95,11 +98,15 @@ class Session:
         try:
             for thread in threads:
                 thread.start()
+            meanwhile()
             for thread in threads:
                 while thread.is_alive() and not self.halted:
                     thread.join(_POLL_SECONDS)
         except KeyboardInterrupt:
             self.stop.request()
+            raise
+        except Exception:
+            self.failed = True
             raise
         finally:
             # A call in flight gets a moment to return; a hung one must not hold up the report.
@@ -163,6 +170,7 @@ class Session:
                     del self._errors_in_a_row[game, label]
             else:
                 self._errors_in_a_row[game, episode.players[episode.failed_seat]] += 1
-                self.failed |= self.fail_fast
+                if self.fail_fast:
+                    self.failed = True
             self.watcher.finished(episode)
         self.watcher.advanced(len(played))

@@ -88,13 +88,17 @@ def spread(session: Session, slots: Sequence[Slot], mapper: Mapper) -> dict[str,
         fingerprints = tuple(each.fingerprint(game) for each in seat(fixture.players, own))
         away.append(_Task(slot, fixture, {name: described[name] for name in own}, fingerprints))
     descriptions: dict[str, Json] = {}
-    for batch in mapper(_play, away, session.stop):
-        for played in batch:
-            descriptions |= played.descriptions
-            for trace in played.traces:
-                session.traces.add(trace)
-        session.record([(played.slot, played.episode) for played in batch])
-        if session.halted:
-            break
-    session.play(here)
+
+    def collect() -> None:
+        for batch in mapper(_play, away, session.stop):
+            for played in batch:
+                descriptions.update(played.descriptions)
+                for trace in played.traces:
+                    session.traces.add(trace)
+            session.record([(played.slot, played.episode) for played in batch])
+            if session.halted:
+                break
+
+    # Side by side, so that a run that is cut short has seeds that both kinds have played.
+    session.play(here, collect)
     return descriptions

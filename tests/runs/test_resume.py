@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from decision_arcade.store import episodes
+from tests.models.conftest import stub  # noqa: F401
 from tests.plugins import COINS, PLAYERS
 from tests.runs.outcomes import outcome
 
@@ -98,3 +99,9 @@ def test_a_killed_run_is_exported_without_its_plugin(arcade, killed, monkeypatch
     monkeypatch.setenv("ARCADE_PLUGINS", "")
     assert arcade("runs", "export", "last").json["episodes"][0]["game"] == "coins"
     assert "ARCADE_PLUGINS" in arcade("runs", "show", "last").out
+
+
+def test_a_servers_player_does_not_wait_for_the_workers(arcade, plugins, stub):  # noqa: F811
+    words = ["--game", "coins", "--players", plugins.player("slow"), f"served={stub.url}"]
+    ran = arcade("benchmark", *words, "--games", 999, "--jobs", 2, "--minutes", 0.04, "--json", "-")
+    assert ["served"] in [episode["players"] for episode in ran.json["episodes"]]
