@@ -18,6 +18,6 @@ def preset(
     given_flags = words[len(players) :]
     counted = [number, players.pop(0)] if players and players[0].lstrip("-").isdecimal() else []
     if players or always:
-        named = {player.lower() for player in players}
+        named = {name for word in words for name in word.lower().split(",")}
         players = ["--players", *players, *(name for name in always if name not in named)]
     return main(["benchmark", "--game", game, *flags, *counted, *players, *given_flags])

@@ -182,3 +182,9 @@ def test_references_are_measured_when_the_time_runs_out_just_after_play(plugins)
         stop = Stop(minutes=1 / 60)
         document = benchmark.execute(store, run, players, watcher=Dawdler(), stop=stop)
     assert document["status"] == "complete"
+
+
+@pytest.mark.parametrize("players", [["fixed,random"], ["fixed", "--players", "random"]])
+def test_a_preset_adds_no_player_twice(capsys, players):
+    assert preset(["1", *players, "--json", "-"], "flappy", always=["random"]) == 0
+    assert json.loads(capsys.readouterr().out)["params"]["players"] == ["fixed", "random"]
