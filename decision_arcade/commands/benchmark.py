@@ -75,7 +75,16 @@ def _plan(args: Namespace, players: list[AnyPlayer]) -> Plan:
         from decision_arcade.runner import suites
 
         return suites.find(args.suite).plan(players)
-    return make_plan(catalog.select(args.game), players, **_choices(args))
+    games = catalog.select(args.game)
+    plan = make_plan(games, players, **_choices(args))
+    two_seats = any(game.seats == 2 for game in games)
+    if args.clock != WAITING_CLOCK and not any(game.tick_seconds for game in games):
+        output.note("--clock has no effect: these games wait for every decision")
+    if args.max_plies and not two_seats:
+        output.note("--max-plies has no effect: it caps two-seat games only")
+    if args.rounds and not two_seats and args.format == "average":
+        output.note("--rounds has no effect, as no players are paired: --games sets the seeds")
+    return plan
 
 
 def run(args: Namespace) -> int:

@@ -188,3 +188,10 @@ def test_references_are_measured_when_the_time_runs_out_just_after_play(plugins)
 def test_a_preset_adds_no_player_twice(capsys, players):
     assert preset(["1", *players, "--json", "-"], "flappy", always=["random"]) == 0
     assert json.loads(capsys.readouterr().out)["params"]["players"] == ["fixed", "random"]
+
+
+@pytest.mark.parametrize(
+    ("flag", "value"), [("--clock", "realtime"), ("--max-plies", 4), ("--rounds", 2)]
+)
+def test_a_flag_that_reaches_no_game_says_so(arcade, plugins, flag, value):
+    assert f"{flag} has no effect" in coins(arcade, "random", flags=[flag, value]).err
