@@ -11,6 +11,7 @@ ROOT = Path(__file__).parents[2]
 PYTHON = """#!/bin/sh
 case "$*" in
 "-m venv"*) rm -rf "$4"; mkdir -p "$4/bin"; cp "$0" "$4/bin/python"; echo venv >>"$LOG" ;;
+"-m pip --version") [ -z "${NO_PIP:-}" ] ;;
 "-m pip install"*)
     echo pip >>"$LOG"
     [ -z "${OFFLINE:-}" ] || exit 1
@@ -64,3 +65,9 @@ def test_new_pins_keep_what_the_user_installed(checkout):
     launch(checkout)
     (checkout / "constraints.txt").write_text("rich==99\n")
     assert launch(checkout) == (0, "benchmark --quick", ["pip"])
+
+
+def test_the_users_own_environment_without_pip_is_kept(checkout):
+    (checkout / ".venv/bin").mkdir(parents=True)
+    shutil.copy(checkout.parent / "python", checkout / ".venv/bin/python")
+    assert launch(checkout, NO_PIP="1") == (0, "benchmark --quick", ["pip"])
