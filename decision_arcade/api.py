@@ -26,7 +26,7 @@ from decision_arcade.runner.exams.positions import Suite
 from decision_arcade.runner.exams.suites import game_suite
 from decision_arcade.runner.exams.verdict import Terms
 from decision_arcade.runner.exams.whole_games import compare_by_points
-from decision_arcade.runner.plan import DEFAULT_GAMES, Format, make_plan
+from decision_arcade.runner.plan import DEFAULT_GAMES, PANEL_PREFIX, Format, make_plan, seeds_from
 from decision_arcade.runner.play import finish
 from decision_arcade.runner.watcher import Stop
 from decision_arcade.store.database import opened
@@ -78,14 +78,20 @@ def _unless_interrupted(document: Json) -> Json:
 def play(
     game: str,
     player: object,
-    opponent: object = "panel:random=random",
+    opponent: object = None,
     *,
     seed: int = 0,
     control: Control = DEFAULT_CONTROL,
     max_plies: int | None = None,
 ) -> Json:
-    """One episode, which is not saved. In a two-seat game `player` moves first."""
+    """One episode, which is not saved. In a two-seat game `player` moves first.
+
+    The default opponent is the `random` that benchmarks seat.
+    """
     chosen = catalog.game(game)
+    if opponent is None:
+        opponent = specs.player("random", f"{PANEL_PREFIX}random")
+    (seed,) = seeds_from(chosen, seed, 1)
     seated = [as_player(each) for each in (player, opponent)[: chosen.seats]]
     for each in seated:
         if reason := each.unavailable(chosen):

@@ -49,6 +49,8 @@ class Conditions(NamedTuple):
         """`max_plies` reaches only two-seat games, and `clock` only games that tick."""
         if control not in CONTROLS:
             raise InputError(f"the control is raw, hinted or assisted, not {control!r}")
+        if max_plies is not None and max_plies < 1:
+            raise InputError(f"max_plies is at least 1, not {max_plies}")
         cap = max_plies if max_plies and game.seats == 2 else game.max_steps
         clock = parse_clock(clock)
         return cls(

@@ -4,6 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from decision_arcade import api
@@ -67,3 +68,16 @@ def test_bad_input(call, cause):
 def test_a_failing_function_raises_in_play():
     with pytest.raises(api.BackendError, match="division by zero"):
         api.play("dino", lambda *_: 1 / 0)
+
+
+def test_a_two_seat_game_is_the_one_that_a_benchmark_plays():
+    played = api.play("chess", "fixed", seed=np.int64(3), max_plies=6)
+    run = api.benchmark("chess", "fixed", games=1, seed=3, max_plies=6, save=False)
+    assert played["players"] == ["fixed", "panel:random"]
+    assert played["checksum"] == run["episodes"][0]["checksum"]
+
+
+@pytest.mark.parametrize("keyword", ["seed", "max_plies"])
+def test_play_refuses_a_negative(keyword):
+    with pytest.raises(api.InputError, match=keyword):
+        api.play("chess", "fixed", **{keyword: -1})
