@@ -11,6 +11,7 @@ from decision_arcade.commands import output
 from decision_arcade.commands.progress import Display, describe_game, display
 from decision_arcade.errors import ArcadeError, InputError
 from decision_arcade.game import Json
+from decision_arcade.players import specs
 
 _POLL_SECONDS = 0.2
 _TIMEOUT_SECONDS = 120
@@ -73,7 +74,7 @@ def play_on_server(args: Namespace, choices: Json) -> Json:
     what = {"games": args.game.replace(",", " ").split(), **choices}
     request = {
         **({"suite": args.suite} if args.suite else what),
-        "players": [name for words in args.players for name in words.split(",")],
+        "players": [name for text in args.players for name in specs.names_in(text)],
         "minutes": args.minutes,
         "fail_fast": args.fail_fast,
         "exact": args.exact,
@@ -81,6 +82,7 @@ def play_on_server(args: Namespace, choices: Json) -> Json:
     }
     with _client(args.server) as client, display(args.plain) as shown:
         run_id = _call(client, "benchmarks", request)["run_id"]
+        output.note(f"the server plays and saves this as run {run_id}")
         try:
             _follow(client, run_id, shown)
         except KeyboardInterrupt:

@@ -38,7 +38,7 @@ def player(text: str, label: str | None = None) -> AnyPlayer:
 
 def players(texts: Iterable[str], note: Callable[[str], None] = print) -> list[AnyPlayer]:
     """Players with distinct labels, groups expanded. `note` is told what a group leaves out."""
-    words = [word.strip() for text in texts for word in _words(text)]
+    words = [word.strip() for text in texts for word in names_in(text)]
     named = {word: player(word) for word in words if word.lower() not in GROUPS}
     own_labels = {each.label.casefold() for each in named.values()}
     chosen: dict[str, AnyPlayer] = {}
@@ -82,7 +82,7 @@ class _Faulty(Backend):
         raise BackendError(self._reason)
 
 
-def _words(text: str) -> list[str]:
+def names_in(text: str) -> list[str]:
     """Plain names may be joined by commas, as games are. A path or a label may hold one."""
     return [text] if ":" in text or "=" in text else (text.replace(",", " ").split() or [text])
 

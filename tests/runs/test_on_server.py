@@ -43,3 +43,10 @@ def test_the_servers_refusal_is_bad_input(arcade, plugins, url):
 def test_a_server_that_is_down(arcade):
     ran = arcade("benchmark", "--quick", "--server", os.environ["KEV_URL"])
     assert (ran.code, "no arcade answers" in ran.err) == (1, True)
+
+
+def test_names_and_labels_are_read_as_in_a_local_run(arcade, url):
+    words = ["--game", "coins", "--games", 1, "--players", "random fixed", "v1,v2=reader"]
+    ran = arcade("benchmark", *words, "--server", url, "--json", "-")
+    assert ran.json["params"]["players"] == ["random", "fixed", "v1,v2"]
+    assert ran.json["run_id"] in ran.err
