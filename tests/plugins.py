@@ -64,6 +64,9 @@ PLAYERS = """
     def broken(*question):
         raise RuntimeError("no luck")
 
+    def garbled(*question):
+        raise RuntimeError("cut in half: " + chr(0xD83D))
+
     def nonsense(*question):
         return {"edge": 1.0}
 

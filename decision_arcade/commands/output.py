@@ -17,7 +17,8 @@ from decision_arcade.errors import ArcadeError
 MISSING = "-"
 # A pipe has no width, and a wrapped or shortened figure is worse than a long line.
 _PIPE_WIDTH = 400
-_CONTROL_CHARACTERS = dict.fromkeys({*range(32), *range(127, 160)} - {ord("\n")}, " ")
+_HALF_CHARACTERS = range(0xD800, 0xE000)
+_UNPRINTABLE = dict.fromkeys({*range(32), *range(127, 160), *_HALF_CHARACTERS} - {ord("\n")}, " ")
 
 
 def console(*, stderr: bool = False, plain: bool = False) -> Console:
@@ -40,7 +41,7 @@ def report_console(*exports: str | None, plain: bool = False) -> Console:
 
 def printable(text: str) -> str:
     """Text from a user, a model or a server, with no way to steer the terminal."""
-    return text.translate(_CONTROL_CHARACTERS)
+    return text.translate(_UNPRINTABLE)
 
 
 def note(text: str) -> None:

@@ -116,7 +116,8 @@ def csv_text(document: Json) -> str:
     writer = csv.writer(text)
     for line in (headings, *(map(row.get, headings) for row in flat)):
         writer.writerow(map(_inert, line))
-    return text.getvalue()
+    # A server's error may hold half a surrogate pair, which no file can.
+    return text.getvalue().encode(errors="replace").decode()
 
 
 def _cells(row: Json) -> Iterator[tuple[str, object]]:

@@ -195,3 +195,9 @@ def test_a_preset_adds_no_player_twice(capsys, players):
 )
 def test_a_flag_that_reaches_no_game_says_so(arcade, plugins, flag, value):
     assert f"{flag} has no effect" in coins(arcade, "random", flags=[flag, value]).err
+
+
+def test_an_error_with_half_a_character_is_still_reported(arcade, plugins, tmp_path):
+    ran = coins(arcade, plugins.player("garbled"), flags=["--csv", tmp_path / "out.csv"])
+    assert "cut in half" in ran.err
+    assert "cut in half: ?" in (tmp_path / "out.csv").read_text("utf-8")
