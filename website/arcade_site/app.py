@@ -89,9 +89,12 @@ def _set_up_templates(app: Flask, settings: Settings) -> None:
         settings=settings,
         formats=formats,
         shows=tables.shows,
+        value_of=tables.value_of,
         here=_here,
         run_url=lambda run: f"/benchmarks/{quote(run.name, safe='')}",
     )
+    for name in app.jinja_env.list_templates():
+        app.jinja_env.get_template(name)  # Compiled before the first visitor comes.
 
 
 def _here(**changes: str) -> str:

@@ -11,7 +11,7 @@ from .tables import Line, Table, by_field, ordered
 class Board(NamedTuple):
     game: str
     run: Run
-    """The newest, which speaks for the conditions of all."""
+    """It speaks for the conditions of all, and lends its reference lines."""
     lines: list[Line]
 
     def table(self, sort: str = "", limit: int | None = None) -> Table:
@@ -21,7 +21,7 @@ class Board(NamedTuple):
             measure = "win_rate"
         lines = ordered(self.lines, f"-{measure}", by_field)
         # A figure from fewer seeds, or from invalid replies, must not head the table.
-        lines.sort(key=lambda line: bool(line.row.unranked) or not line.row.complete)
+        lines.sort(key=lambda line: bool(line.row.unranked) or line.row.complete is False)
         references = [row for row in self.run.export.references if row.game == self.game]
         return Table(ordered(lines, sort, by_field)[:limit], references, about)
 
@@ -35,7 +35,7 @@ def rows_of(run: Run, game: str) -> list[Row]:
 def boards(runs: Iterable[Run], game: str, player: str = "") -> list[Board]:
     """Those of a frozen suite first, then the fullest."""
     found: dict[Hashable, Board] = {}
-    for run in runs:
+    for run in sorted(runs, key=lambda run: (run.status != "complete", not run.suite)):
         rows = rows_of(run, game) if run.kind == "benchmark" else []
         if lines := [Line(row, run) for row in rows if player in ("", row.player)]:
             found.setdefault(run.conditions[game], Board(game, run, [])).lines.extend(lines)

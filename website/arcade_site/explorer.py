@@ -1,16 +1,14 @@
 """The benchmark explorer. Every filter, tab and order is in the URL."""
 
 import io
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from flask import Blueprint, Response, abort, render_template, request, send_file
-from msgspec.structs import asdict
 
 from .boards import boards, rows_of
-from .exports import Row
-from .formats import csv_text
 from .library import OVERALL, Library, Run
+from .spreadsheet import results_csv
 from .tables import Line, Table, by_field, matrix, ordered
 
 _FILTERS: dict[str, Callable[[Run], Iterable[str]]] = {
@@ -91,13 +89,7 @@ def blueprint(library: Library) -> Blueprint:
 
     @pages.get("/benchmarks/<name>/results.csv")
     def as_csv(name: str) -> Response:
-        run = find(name)
-        rows = [dict(_cells(row)) for row in (*run.rows, *run.export.sides)]
-        rows += (dict(_cells(row), game="overall") for row in run.export.overall)
-        blank = dict(_cells(Row(player="")))
-        used = [key for key in blank if any(row[key] is not None for row in rows)]
-        text = csv_text(used or ["game", "player"], rows)
-        file = io.BytesIO(text.encode())
+        file = io.BytesIO(results_csv(find(name)).encode())
         return send_file(file, "text/csv", as_attachment=True, download_name=f"{name}.csv")
 
     return pages
@@ -119,12 +111,3 @@ def _tabs(runs: Iterable[Run]) -> dict[str, str]:
     games = [game for run in runs for game in run.games.values()]
     ids = {game.game: game.game for game in games}
     return {OVERALL: "Overall"} | ids | {game.game: game.title for game in games if game.title}
-
-
-def _cells(row: Row) -> Iterator[tuple[str, object]]:
-    for key, value in asdict(row).items():
-        if key.endswith("_ci"):
-            low, high = value or (None, None)
-            yield from ((f"{key}_low", low), (f"{key}_high", high))
-        else:
-            yield key, ("; ".join(value) or None) if isinstance(value, tuple) else value

@@ -25,7 +25,7 @@ class Row(Struct, kw_only=True):
     rank: int | None = None
     n: int | None = None
     seeds: int | None = None
-    complete: bool = True
+    complete: bool | None = None
     mean: float | None = None
     mean_ci: Interval = None
     points: float | None = None
@@ -51,7 +51,7 @@ class Row(Struct, kw_only=True):
     errors: int | None = None
     invalid: int | None = None
     censored: int | None = None
-    provisional: bool = False
+    provisional: bool | None = None
     unranked: str | None = None
     tied_with: str | None = None
     more_games: int | None = None
@@ -60,6 +60,7 @@ class Row(Struct, kw_only=True):
     beats: tuple[str, ...] = ()
     badges: tuple[str, ...] = ()
     findings: tuple[str, ...] = ()
+    stats: dict[str, float | str | None] = field(default_factory=dict)
 
 
 class Meeting(Struct):
@@ -90,6 +91,7 @@ class Game(Struct):
     opponents: tuple[str, ...] = ()
     seeds: int | None = None
     ranked_by: str = "mean"
+    columns: dict[str, str] = field(default_factory=dict)
     no_skill: str | None = None
     no_overall: str | None = None
     matrix: tuple[Meeting, ...] = ()
@@ -120,7 +122,7 @@ class Params(Struct):
     skipped: tuple[Skip, ...] = ()
 
 
-class Engine(Struct, frozen=True):
+class Engine(Struct):
     version: int | None = None
     source: str | None = None
     oracle: str | None = None
@@ -163,7 +165,7 @@ class Export(Struct, kw_only=True):
     skipped: tuple[Skip, ...] = ()
     notes: tuple[str, ...] = ()
     verdict: Literal["better", "worse", "same", "unclear"] | None = None
-    by: str | None = None
+    by: Literal["skill", "points"] = "skill"
     margin: float | None = None
     difference: float | None = None
     difference_ci: Interval = None

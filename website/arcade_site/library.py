@@ -44,7 +44,11 @@ class Run:
         if contest is None or depends_on_rivals:
             return self.name, game.game
         rules = (game.version, game.control, game.max_steps, game.clock, game.opponents)
-        return msgspec.json.encode([contest, rules, self.export.environment.games.get(game.game)])
+        return msgspec.json.encode([contest, rules, self.oracle(game.game)])
+
+    def oracle(self, game: str) -> str | None:
+        engine = self.export.environment.games.get(game)
+        return engine.oracle if engine else None
 
 
 class Problem(NamedTuple):

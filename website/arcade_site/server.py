@@ -21,6 +21,7 @@ class _Gunicorn(BaseApplication):  # type: ignore[misc]
             "worker_class": "gthread",
             "threads": 8,
             "graceful_timeout": 5,
+            "loglevel": "warning",
             # It would be made in the home folder, which the image cannot write to.
             "control_socket_disable": True,
             # Gunicorn trusts loopback by default. Here only TRUSTED_PROXY decides.

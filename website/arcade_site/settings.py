@@ -10,6 +10,8 @@ from urllib.parse import urlsplit
 from click import ClickException
 
 WEBSITE = Path(__file__).resolve().parents[1]
+# Outside the checkout, where neither a clean-up nor a source archive can take the queue.
+_DATA_DIR = "~/.local/share/decision-arcade-site"
 Network = ipaddress.IPv4Network | ipaddress.IPv6Network
 
 
@@ -41,7 +43,7 @@ class Settings(NamedTuple):
             host=given("LISTEN_HOST", "127.0.0.1"),
             port=_port(given("PORT", 28481)),
             benchmark_dir=Path(given("BENCHMARK_DIR", WEBSITE / "runs")).expanduser().absolute(),
-            data_dir=Path(given("DATA_DIR", WEBSITE / "data")).expanduser().absolute(),
+            data_dir=Path(given("DATA_DIR", _DATA_DIR)).expanduser().absolute(),
             public_url=public_url,
             repository_url=_url("REPOSITORY_URL", given("REPOSITORY_URL")).removesuffix(".git"),
             trusted_proxies=_networks(given("TRUSTED_PROXY")),

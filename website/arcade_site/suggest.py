@@ -42,9 +42,9 @@ _NOT_A_URL = "Please give a full web address, such as https://example.org/model.
 
 class SuggestionForm(FlaskForm):  # type: ignore[misc]
     kind = RadioField(
-        "I suggest",
+        "Kind",
         [DataRequired("Please pick one.")],
-        choices=[("model", "a model"), ("game", "a game")],
+        choices=["model", "game"],
         default="model",
     )
     name = _text("Name", "What the model or game is called.", 120)

@@ -26,7 +26,7 @@ _SCHEMA = f"""
         digest TEXT NOT NULL UNIQUE,
         PRIMARY KEY (reference)
     );
-    -- Apart from the suggestions: none can be traced to a sender, and deleting one frees no turn.
+    -- Apart from the suggestions, so that a sender's hash can go once its hour is over.
     CREATE TABLE IF NOT EXISTS turns (sender TEXT NOT NULL, taken REAL NOT NULL);
     PRAGMA user_version = {_SCHEMA_VERSION};
 """

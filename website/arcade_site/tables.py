@@ -52,6 +52,8 @@ _COLUMNS = (
     Column("invalid", "Invalid", "Replies that named no offered option", is_fault=True),
     Column("censored", "Censored", "Games stopped at a cap", is_fault=True),
 )
+_OWN = "stats."
+"""Begins the key of a figure that only one game has."""
 _SORTABLE = {"rank", "player", *(column.key for column in _COLUMNS)}
 # What these hold depends on who else was in the run.
 _WITHIN_A_RUN = {"match_points", "wins", "draws", "losses"}
@@ -70,8 +72,16 @@ def ordered(items: Sequence[T], sort: str, value: Callable[[T, str], Any]) -> li
     return known + [item for item in items if value(item, key) is None]
 
 
+def value_of(row: Row, key: str) -> Any:
+    """A column's value, or None for a key that is no column's."""
+    if key.startswith(_OWN):
+        own = row.stats.get(key.removeprefix(_OWN))
+        return own if isinstance(own, float) else None
+    return getattr(row, key) if key in _SORTABLE else None
+
+
 def by_field(line: Line, key: str) -> Any:
-    return getattr(line.row, key) if key in _SORTABLE else None
+    return value_of(line.row, key)
 
 
 class Axis(NamedTuple):
@@ -108,16 +118,20 @@ class Table:
         hidden = set(_WITHIN_A_RUN) if self.names_runs else set()
         if not game or game.ranked_by != "win_rate":
             hidden.add("win_rate")
+        own = [
+            Column(_OWN + key, key.replace("_", " "), f"The mean: {meaning}", figure)
+            for key, meaning in (game.columns if game else {}).items()
+        ]
         self.columns = [
             _RATE if column.key == "mean" and game and game.seats == 2 else column
-            for column in _COLUMNS
+            for column in (*_COLUMNS, *own)
             if column.key not in hidden and any(shows(column, row) for row in rows)
         ]
         self.axes = {each.key: Axis.covering(each, rows) for each in self.columns if each.span}
 
 
 def shows(column: Column, row: Row) -> bool:
-    value = getattr(row, column.key)
+    value = value_of(row, column.key)
     return bool(value) if column.is_fault else value is not None
 
 
