@@ -1,7 +1,8 @@
 """Measures chance, `fixed` and the oracle on a run's own seeds."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from hashlib import sha256
 from typing import NamedTuple
 
@@ -90,6 +91,20 @@ def _already_played(task: _Task, own: dict[_Seating, float]) -> list[float] | No
     return [own[seating] for seating in seatings] if own.keys() >= set(seatings) else None
 
 
+def _put_in_order(tasks: list[_Task], played: Iterable[Episode]) -> None:
+    """For a run that is cut short. Seeds that the slowest player reached come first, as it has no
+    points without them all; and solo games before two-seat ones, which take far longer.
+    """
+    games = Counter((each.conditions, each.seed) for each in played if each.scores is not None)
+    most = {conditions: count for (conditions, _), count in reversed(games.most_common())}
+
+    def place(task: _Task) -> tuple[bool, int, str, int]:
+        conditions, seed, seated, _ = task.games[0][1]
+        return games[conditions, seed] < most.get(conditions, 0), len(seated), conditions.game, seed
+
+    tasks.sort(key=place)
+
+
 def measure(
     store: Store,
     run_id: str,
@@ -97,7 +112,7 @@ def measure(
     watcher: Watcher,
     stop: Stop,
     mapper: Mapper = in_this_process,
-    played: Iterable[Episode] = (),
+    played: Sequence[Episode] = (),
 ) -> bool:
     """Saves the references of each contest's seeds, and says whether it has them all.
 
@@ -114,8 +129,7 @@ def measure(
             else:
                 missing.append(task)
     references.add(store, run_id, reused)
-    # Two-seat games are by far the slowest, so a run that is cut short does the others first.
-    missing.sort(key=lambda task: len(task.games[0][1].players))
+    _put_in_order(missing, played)
     watcher.stage("reference games", len(missing))
     left = len(missing)
     for batch in mapper(_play, missing, stop):

@@ -6,12 +6,15 @@ import time
 
 import pytest
 
-from decision_arcade import catalog
+from decision_arcade import api, catalog
 from decision_arcade.commands.presets import preset
+from decision_arcade.episode import Episode
 from decision_arcade.players import specs
 from decision_arcade.runner import benchmark
 from decision_arcade.runner.plan import make_plan
+from decision_arcade.runner.references import measure
 from decision_arcade.runner.watcher import Stop, Watcher
+from decision_arcade.store import references
 from decision_arcade.store.database import opened
 
 
@@ -201,3 +204,20 @@ def test_an_error_with_half_a_character_is_still_reported(arcade, plugins, tmp_p
     ran = coins(arcade, plugins.player("garbled"), flags=["--csv", tmp_path / "out.csv"])
     assert "cut in half" in ran.err
     assert "cut in half: ?" in (tmp_path / "out.csv").read_text("utf-8")
+
+
+def test_a_slow_player_gets_its_references_before_a_quick_one(plugins):
+    def only_the_first_six(work, tasks, stop):
+        yield [work(task) for task in tasks[:6]]
+
+    quick = [api.play("coins", "random", seed=seed) for seed in range(5)]
+    slow = [api.play("coins", "noisy:0.5", seed=seed) for seed in range(2)]
+    played = [Episode.from_json(each) for each in quick + slow]
+    plan = make_plan(catalog.select("coins"), specs.players(["random"]), count=5)
+    with opened(save=False) as store:
+        run = benchmark.start(store, plan)
+        measure(store, run.id, plan.contests, Watcher(), Stop(), only_the_first_six, played)
+        saved = references.of_run(store, run.id, "coins")
+    assert {name: list(seeds) for name, seeds in saved.items()} == {
+        name: [0, 1] for name in ("chance", "fixed", "oracle")
+    }
