@@ -24,7 +24,8 @@ _CALLS_FOR_AN_ESTIMATE = 3
 class Display(Watcher):
     """Elapsed time, time left, and the game, players, seed, step and score of the latest move."""
 
-    def __init__(self) -> None:
+    def __init__(self, jobs: int = 1) -> None:
+        self._jobs = jobs
         self._began = monotonic()
         self._forecast: Forecast | None = None
         self._told: set[object] = set()
@@ -55,14 +56,19 @@ class Display(Watcher):
         self._latest = fixture, match
         with self._lock:
             self._forecast.moved(move)
-        if self._forecast.model_calls[move.player] == _CALLS_FOR_AN_ESTIMATE:
+        self._tell_pace(self._forecast, move.player)
+
+    def _tell_pace(self, forecast: Forecast, label: str) -> None:
+        if label not in self._told and forecast.model_calls[label] >= _CALLS_FOR_AN_ESTIMATE:
             left = output.duration(self._seconds_left() or 0)
-            self._tell_once(move.player, f"expected time, at {move.player}'s pace: about {left}")
+            self._tell_once(label, f"expected time, at {label}'s pace: about {left}")
 
     def finished(self, episode: Episode) -> None:
         if self._forecast:
             with self._lock:
                 self._forecast.finished(episode)
+            for label in episode.players:
+                self._tell_pace(self._forecast, label)
         if episode.error:
             where = f"{episode.conditions.game} seed {episode.seed}"
             self._tell_once(episode.error, f"error in {where}: {episode.error}")
@@ -76,7 +82,7 @@ class Display(Watcher):
         """By the rate so far, but by the forecast until that rate covers a fair mix of games."""
         with self._lock:
             if self._forecast and self._stage == "playing" and self._done < self._total / 4:
-                return self._forecast.seconds_left() or None
+                return self._forecast.seconds_left() / self._jobs or None
             spent = monotonic() - self._stage_began
             return spent * (self._total - self._done) / self._done if self._done else None
 
@@ -104,9 +110,9 @@ def describe_game(
 
 
 @contextmanager
-def display(plain: bool = False) -> Iterator[Display]:
+def display(plain: bool = False, jobs: int = 1) -> Iterator[Display]:
     """A `Watcher` that is on show until the block ends."""
-    shown = Display()
+    shown = Display(jobs)
     console = output.console(stderr=True, plain=plain)
     if console.is_terminal:
         with Live(

@@ -52,7 +52,7 @@ def workers(args: Namespace) -> AbstractContextManager[Mapper]:
 def execute(
     args: Namespace, store: Store, run: Run, players: Sequence[AnyPlayer], mapper: Mapper
 ) -> Json:
-    with display(args.plain) as watcher:
+    with display(args.plain, args.jobs) as watcher:
         stop = Stop(args.minutes)
         how = {"watcher": watcher, "stop": stop, "fail_fast": args.fail_fast, "mapper": mapper}
         try:

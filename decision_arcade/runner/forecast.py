@@ -35,15 +35,21 @@ class Forecast:
         self.model_calls: Counter[str] = Counter()
 
     def moved(self, move: Move) -> None:
-        if move.answer and move.answer.ms is not None:
-            self._model_seconds[move.player] += move.answer.ms / 1000
-            self.model_calls[move.player] += 1
+        self._timed(move.player, move.answer.ms if move.answer else None)
+
+    def _timed(self, label: str, ms: float | None) -> None:
+        if ms is not None:
+            self._model_seconds[label] += ms / 1000
+            self.model_calls[label] += 1
 
     def finished(self, episode: Episode) -> None:
         table = (episode.conditions, episode.players)
         self._left[table] -= 1
         self._games[table] += 1
         self._seconds[table] += episode.seconds
+        # All that is heard of a worker's game. Counting another's calls twice keeps their mean.
+        for call in episode.calls:
+            self._timed(episode.players[call.seat], call.ms)
 
     def _seconds_each(self, table: _Table) -> float:
         if self._games[table]:

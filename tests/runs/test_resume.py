@@ -74,6 +74,7 @@ def test_jobs_give_a_serial_run_even_when_a_worker_dies(arcade_process, plugins,
     plugins.light_fuse(30, "SIGKILL")
     ran = arcade_process(*words, "--jobs", 2, "--json", "-")
     assert not (plugins.folder / "fuse").exists()
+    assert ran.err.count("expected time") == 1
     assert (ran.code, outcome(ran.json)) == (0, unbroken)
 
 
