@@ -11,10 +11,12 @@ def load() -> None:
     """Copies `.env` into the environment, where the model packages look too."""
     for folder in (Path.cwd(), ROOT):
         if (file := folder / ".env").is_file():
-            from dotenv import load_dotenv
+            from dotenv import dotenv_values
 
             try:
-                load_dotenv(file, encoding="utf-8-sig")
+                for name, value in dotenv_values(file, encoding="utf-8-sig").items():
+                    if value and value.strip():
+                        os.environ.setdefault(name, value)
             except (OSError, ValueError) as error:
                 raise InputError(f"cannot read {file} as UTF-8 text: {error}") from error
     # Large downloads have stalled on the hub's Xet transport.
