@@ -43,7 +43,7 @@ def mismatch(game: AnyGame, episode: Episode) -> str | None:
     except IllegalActionError as error:
         return str(error)
     if episode.scores is None:
-        return None
+        return None if episode.error else "it has neither scores nor an error"
     if not match.over:
         return "the actions stop before the game is over"
     if tuple(match.outcome.scores) != episode.scores:

@@ -75,3 +75,10 @@ def test_points_need_the_references_of_every_scored_seed(arcade, saved, home):
     (row,) = arcade("runs", "export", "last").json["results"]
     assert (row["mean"], row["points"]) == (10, None)
     assert "stopped before" in row["no_points"]
+
+
+def test_an_episode_whose_scores_were_removed_is_not_verified(arcade, saved, tmp_path):
+    saved["episodes"][0]["scores"] = None
+    (tmp_path / "run.json").write_text(json.dumps(saved))
+    ran = arcade("replay", tmp_path / "run.json", "--verify")
+    assert (ran.code, "2 of 3" in ran.out) == (1, True)
