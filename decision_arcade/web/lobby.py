@@ -66,7 +66,7 @@ class Lobby:
         if word.casefold() in self._by_label:
             return self.find(word)
         label, _, name = (part.strip() for part in word.rpartition("="))
-        # `runs resume` reads LABEL=SPEC again, so a label must never look like a spec.
+        # A label that looked like a spec would pass in a table for a player that never played.
         if not label.isprintable() or {":", "="} & {*label} or label.lower() == HUMAN:
             raise InputError(f"{word!r} is neither a player of this server nor LABEL=NAME")
         has_oracle = any(player.spec == "oracle" for player in self._by_label.values())
