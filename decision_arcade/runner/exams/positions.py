@@ -69,8 +69,8 @@ class _ValuedTurn(Turn):
 
     known: Mapping[str, float]
 
-    def values(self) -> Mapping[str, float]:
-        return self.known
+    def values(self) -> dict[str, float]:
+        return dict(self.known)
 
 
 class Suite(ABC):
