@@ -2,14 +2,13 @@
 
 import json
 import os
-import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, redirect_stdout
+from contextlib import contextmanager
 from itertools import islice
 from typing import TextIO
 
-from decision_arcade.commands import Exit, arguments, output, progress
+from decision_arcade.commands import Exit, arguments, export_stream, output, progress
 from decision_arcade.errors import ArcadeError, InputError
 from decision_arcade.players import specs
 from decision_arcade.runner.exams.compare import require_available
@@ -21,7 +20,9 @@ TRACKS_HELP = "ID, ID,ID or all; each may be ID:CONTROL, and end in =SHARE for m
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--game", default="2048", help=f"{TRACKS_HELP} (default: 2048)")
+    parser.add_argument(
+        "--game", action=arguments.Repeatable, default="2048", help=f"{TRACKS_HELP} (default: 2048)"
+    )
     arguments.add_control(parser)
     parser.add_argument(
         "--rows",
@@ -33,12 +34,14 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--players",
         nargs="+",
+        action=arguments.Repeatable,
         default=[],
         metavar="P",
         help="whose games give the positions (default: a mix of weak, middling and strong play)",
     )
     parser.add_argument(
         "--out",
+        dest="json",  # By that name, standard output is kept clear of what a user's code prints.
         type=arguments.output_path,
         default=arguments.STANDARD_OUTPUT,
         metavar="FILE",
@@ -53,10 +56,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 @contextmanager
 def _opened(target: str) -> Iterator[TextIO]:
     if target == arguments.STANDARD_OUTPUT:
-        rows = sys.stdout
-        # What a user's own code prints must not end up among the rows.
-        with redirect_stdout(sys.stderr):
-            yield rows
+        yield export_stream.get()
         return
     try:
         with open(target, "w", encoding="utf-8", newline="") as file:
@@ -66,21 +66,18 @@ def _opened(target: str) -> Iterator[TextIO]:
 
 
 def run(args: Namespace) -> int:
-    to_file = args.out != arguments.STANDARD_OUTPUT
-    if to_file and os.path.isfile(args.out) and os.path.getsize(args.out) and not args.overwrite:
-        raise InputError(f"{args.out} exists: name another file, or add --overwrite")
-    stop, written = Stop(args.minutes), 0
-    with ExitStack() as stack:
-        with redirect_stdout(sys.stderr):
-            chosen = tracks.parse(args.game, args.control)
-            players = specs.players(args.players, output.note)
-            for track in chosen:
-                require_available(players, [player.unavailable(track.game) for player in players])
-            for player in players:
-                player.load()
-        file = stack.enter_context(_opened(args.out))
-        # A live display would be torn by rows on the same terminal.
-        watcher = stack.enter_context(progress.display(args.plain or file.isatty()))
+    out, stop, written = args.json, Stop(args.minutes), 0
+    to_file = out != arguments.STANDARD_OUTPUT
+    if to_file and os.path.isfile(out) and os.path.getsize(out) and not args.overwrite:
+        raise InputError(f"{out} exists: name another file, or add --overwrite")
+    chosen = tracks.parse(args.game, args.control)
+    players = specs.players(args.players, output.note)
+    for track in chosen:
+        require_available(players, [player.unavailable(track.game) for player in players])
+    for player in players:
+        player.load()
+    # A live display would be torn by rows on the same terminal.
+    with _opened(out) as file, progress.display(args.plain or file.isatty()) as watcher:
         watcher.stage("rows", args.rows)
         with stop.on_interrupt():
             for row in islice(dataset.rows(chosen, players, args.seed, stop), args.rows):
@@ -88,7 +85,7 @@ def run(args: Namespace) -> int:
                 written += 1
                 watcher.advanced()
     short = "" if written == args.rows else f" of {args.rows:,}"
-    output.note(f"wrote {written:,}{short} rows" + (f" to {args.out}" if to_file else ""))
+    output.note(f"wrote {written:,}{short} rows" + (f" to {out}" if to_file else ""))
     if stop.requested:
         return Exit.INTERRUPTED
     return Exit.FAILED if short else Exit.DONE

@@ -4,23 +4,19 @@ import os
 import shlex
 from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 from importlib.util import find_spec
-from typing import TYPE_CHECKING
 
 from decision_arcade.backends.laya import Laya
 from decision_arcade.commands import Exit, arguments, output, progress
 from decision_arcade.commands.dataset import TRACKS_HELP
 from decision_arcade.errors import ArcadeError, InputError
 from decision_arcade.game import Json
-from decision_arcade.runner.watcher import Stop, Watcher
+from decision_arcade.runner.watcher import Stop
 from decision_arcade.store.database import opened
-from decision_arcade.training import verdict
 from decision_arcade.training.folder import Folder
 from decision_arcade.training.from_file import FromFile
 from decision_arcade.training.from_games import FromGames
 from decision_arcade.training.recipe import SCRATCH, Recipe, Record
-
-if TYPE_CHECKING:
-    from decision_arcade.training.run import Run
+from decision_arcade.training.verdict import Verdict
 
 _USUAL = Recipe()
 _VERDICT_MINUTES = 3
@@ -36,7 +32,7 @@ def _share(text: str) -> float:
 def add_arguments(parser: ArgumentParser) -> None:
     add, count = parser.add_argument, arguments.whole_number
     source = parser.add_mutually_exclusive_group(required=True)
-    source.add_argument("--game", help=TRACKS_HELP)
+    source.add_argument("--game", action=arguments.Repeatable, help=TRACKS_HELP)
     source.add_argument("--data", metavar="FILE", help="your own labelled decisions, as JSONL")
     source.add_argument("--resume", metavar="DIR", help="go on with an interrupted run")
     add("--out", metavar="DIR", help="a new folder for the model")
@@ -118,21 +114,11 @@ def _earlier_run(args: Namespace) -> tuple[Folder, Record]:
     return folder, record
 
 
-def _verdict(training: "Run", minutes: float, watcher: Watcher) -> list[Json]:
-    tuned, material = training.folder.path, training.material
-    with opened() as store:
-        return list(
-            verdict.comparisons(
-                store, material, tuned, training.before, minutes, watcher, output.note
-            )
-        )
-
-
 def _show(args: Namespace, folder: Folder, record: Record, reports: list[Json]) -> None:
     console, done = output.report_console(args.json, plain=args.plain), record.progress
     rows = [
         [
-            ", ".join(filter(None, [report["game"], report["params"]["control"]])),
+            f"{report['game']}, {control}" if (control := report["params"]["control"]) else "rows",
             report["by"],
             report["verdict"],
             *(output.number(side[report["by"]]) for side in reversed(report["sides"])),
@@ -146,8 +132,11 @@ def _show(args: Namespace, folder: Folder, record: Record, reports: list[Json]) 
         console.print(output.table("Before and after (0 is chance)", headings, rows, 3))
     name = shlex.quote(folder.name)
     lines = [f"Learnt from {done.rows:,} rows in {output.duration(done.seconds)}."]
-    if any(report["ended"] == "stopped" for report in reports):
-        lines.append("A comparison was cut short: `arcade compare` can take longer over it.")
+    lines += dict.fromkeys(f"Note: {note}." for report in reports for note in report["notes"])
+    if any(report["verdict"] == "unclear" for report in reports):
+        lines.append(
+            "Unclear: the held-out data, or --verdict-minutes, ran out before it could tell."
+        )
     lines.append(
         f"Play it with --players laya:{name}"
         if done.finished
@@ -159,12 +148,14 @@ def _show(args: Namespace, folder: Folder, record: Record, reports: list[Json]) 
 def run(args: Namespace) -> int:
     resume = args.resume is not None
     folder, record = _earlier_run(args) if resume else _new_run(args)
-    material = (FromGames if record.recipe.data is None else FromFile)(record.recipe)
+    material = FromGames(record.recipe) if record.recipe.data is None else FromFile(record.recipe)
     if missing := [name for name in ("laya", "peft", "torch") if not find_spec(name)]:
         raise ArcadeError(f"training needs the package {missing[0]}: {Laya.install}")
-    stop, reports = Stop(), []
+    stop = Stop()
+    reports: list[Json] = []
     with folder.held(), progress.display(args.plain) as watcher:
         watcher.stage("preparing")
+        # Only now, so that bad input is refused without waiting for torch.
         from decision_arcade.training.run import Run
 
         training = Run(folder, record, material, resume)
@@ -174,11 +165,11 @@ def run(args: Namespace) -> int:
             output.note(line)
         training.train(watcher, stop)
         if record.progress.finished and not args.no_verdict:
-            with stop.on_interrupt():
-                reports = _verdict(training, args.verdict_minutes, watcher)
+            with stop.on_interrupt(), opened() as store:
+                judge = Verdict(store, folder.path, training.before, watcher, output.note)
+                reports.extend(judge.comparisons(material, args.verdict_minutes))
     _show(args, folder, record, reports)
-    interrupted = stop.requested or any(each["status"] == "interrupted" for each in reports)
-    status = "interrupted" if interrupted else "complete"
+    status = "interrupted" if stop.requested else "complete"
     document = {"status": status, "out": str(folder.path), **record.model_dump()}
     output.write_json(args.json, {**document, "comparisons": reports})
     return Exit.of(status)

@@ -61,7 +61,7 @@ def refusing(source: str) -> Iterator[None]:
         raise
     except Exception as error:
         cause = str(error).strip().partition("\n")[0]
-        raise InputError(f"cannot train from {source}: {type(error).__name__}: {cause}") from error
+        raise InputError(f"cannot train with {source}: {type(error).__name__}: {cause}") from error
 
 
 class Base:

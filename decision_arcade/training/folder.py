@@ -13,7 +13,7 @@ from decision_arcade.errors import ArcadeError, InputError
 from decision_arcade.training.recipe import Record
 
 _RECORD = "arcade-training.json"
-_WORK = ".training"
+_WORK = ".arcade-training"
 
 
 class Folder:

@@ -2,15 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 from random import Random
 from typing import TYPE_CHECKING, NamedTuple
 
+from decision_arcade import settings
 from decision_arcade.errors import InputError
 from decision_arcade.game import Question
 from decision_arcade.luck import Luck
 from decision_arcade.players.heats import MisfitError
 from decision_arcade.runner.exams.file_suite import FileSuite
 from decision_arcade.runner.exams.labelled_file import Example, read_examples
+from decision_arcade.runner.exams.positions import text_hash
 from decision_arcade.training.material import Lesson, Material
 from decision_arcade.training.recipe import Recipe
 
@@ -27,7 +30,7 @@ class Split(NamedTuple):
     calibration: list[Example]
     held_out: list[Example]
     repeated: int
-    """Held-out questions that were dropped, because training has the very same one."""
+    """Held-out questions that were dropped, because training has one of their row's too."""
 
 
 def split(examples: Sequence[Example], share: float, seed: int) -> Split:
@@ -49,7 +52,8 @@ def split(examples: Sequence[Example], share: float, seed: int) -> Split:
         (calibration if len(calibration) + len(group) <= spare else training).extend(group)
     known = {example.question for example in training + calibration}
     apart = [example for group in groups[:cut] for example in group]
-    held_out = [example for example in apart if example.question not in known]
+    spoilt = {example.line for example in apart if example.question in known}
+    held_out = [example for example in apart if example.line not in spoilt]
     return Split(training, calibration, held_out, len(apart) - len(held_out))
 
 
@@ -65,7 +69,11 @@ class FromFile(Material):
                 f"{self._path} repeats itself so much that training would see every held-out "
                 "question: remove the repeats, or give them one 'group'"
             )
-        self.held_out = FileSuite(self._path, parts.held_out)
+        FileSuite(self._path, parts.held_out)  # Refuses labels that no verdict could rest on.
+        wanted = {example.line for example in parts.held_out}
+        with open(self._path, encoding="utf-8-sig") as lines:
+            kept = (line for number, line in enumerate(lines, start=1) if number in wanted)
+            self._held_out_text = "".join(line.strip() + "\n" for line in kept)
         self.notes = [
             f"{len(parts.training):,} questions to learn from, {len(parts.calibration):,} to "
             f"calibrate on and {len(parts.held_out):,} held out"
@@ -73,6 +81,14 @@ class FromFile(Material):
         if parts.repeated:
             self.notes.append(f"{parts.repeated:,} more are not held out, as training has them too")
         self._epoch: list[Lesson] = []
+
+    def write_held_out(self) -> Path:
+        """For the verdict and later gates. It stays out of the model's folder, which gets shared."""
+        name = f"{Path(self._path).stem}-{text_hash(self._held_out_text):016x}.jsonl"
+        file = settings.home() / "held-out" / name
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(self._held_out_text, encoding="utf-8")
+        return file
 
     def sources(self) -> dict[str, str]:
         return {self._path: self._id}
@@ -83,9 +99,8 @@ class FromFile(Material):
     def _lessons_of(self, examples: Iterable[Example]) -> Iterator[Lesson]:
         for example in examples:
             # Heats are cut from the list as it stands, so each row gets other rivals.
-            options = Random(example.line).sample(
-                example.question.options, len(example.question.options)
-            )
+            options = list(example.question.options)
+            Random(example.line).shuffle(options)
             question = example.question._replace(options=tuple(options))
             try:
                 yield from self._learner.reader.lessons(question, example.target, {})

@@ -6,6 +6,7 @@ A model that only imitates is lost after its first slip, in positions that no te
 import json
 from collections import deque
 from collections.abc import Iterator, Sequence
+from math import inf
 from pathlib import Path
 from random import Random
 from time import monotonic
@@ -151,11 +152,12 @@ class FromGames(Material):
     def _play_round(self, number: int) -> Iterator[tuple[str, Labelled]]:
         """The first round has only the teachers' games; each later one has the model's too."""
         recipe, rounds = self._recipe, self._recipe.rounds + 1
-        first = _FIRST_ROUND_BATCHES * self._learner.method.batch_rows
-        first = min(first, (recipe.rows or first * rounds) // rounds) if recipe.rounds else 10**9
+        first = _FIRST_ROUND_BATCHES * self._learner.method.batch_rows if recipe.rounds else inf
+        first = min(first, (recipe.rows or inf) / rounds)
         end, share_left = monotonic() + _TIME_FOR_PLAY * 60 * recipe.minutes / rounds, 1.0
         for name, pool in self._pools.items():
-            labellers = self._labellers[name][0 if number else 1 :]
+            own, teachers = self._labellers[name]
+            labellers = [own, teachers] if number else [teachers]
             wanted = pool.drawn / 2 if number else first * pool.track.share
             for labeller in labellers:
                 # Time that one track does not need goes to those after it.

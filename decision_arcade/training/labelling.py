@@ -149,8 +149,7 @@ class Labeller:
     def _values(self, turn: Turn) -> Mapping[str, float]:
         """One search serves both the label and a strong seat's move."""
         if self._valued is None or self._valued[0] is not turn:
-            values = turn.values()
-            self._valued = turn, {key: float(values[key]) for key in turn.keys}
+            self._valued = turn, turn.values()
         return self._valued[1]
 
     def _expert(self, turn: Turn) -> str:

@@ -1,6 +1,7 @@
 """A model being tuned: its optimizer, its choices so far, and its weights as Laya saves them."""
 
 import math
+import shutil
 from collections.abc import Sequence
 from pathlib import Path
 from types import SimpleNamespace
@@ -151,6 +152,8 @@ class Learner:
                     weights[f"{name}.weight"] = merged.half().cpu()
         plain = SimpleNamespace(state_dict=lambda: weights, encoder=self._model.encoder)
         save_checkpoint(plain, self._tokenizer, self._config, str(folder))
+        # safetensors leaves its file readable by its owner alone, whatever the umask.
+        shutil.copymode(folder / "rl_agent_config.json", folder / "model.safetensors")
 
     def release(self) -> None:
         """Drops the weights. Nothing more can be learnt."""

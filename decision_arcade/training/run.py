@@ -32,7 +32,9 @@ class Run:
     def __init__(self, folder: Folder, record: Record, material: Material, resume: bool) -> None:
         self.folder, self.record, self.material = folder, record, material
         recipe = record.recipe
-        self.device = device.choose()
+        with refusing("ARCADE_DEVICE"):
+            self.device = device.choose()
+            torch.empty(0, device=self.device)
         self._resuming = resume
         self._base = base = Base(recipe.base)
         if Path(base.source).resolve() == folder.path.resolve():
@@ -60,30 +62,41 @@ class Run:
 
     def train(self, watcher: Watcher, stop: Stop) -> None:
         """Runs to the recipe's limit. Ctrl+C or `stop` leaves a checkpoint to resume from."""
-        self._restore() if self._resuming else self._claim_folder()
-        progress, shown = self.record.progress, 0
-        began, next_save = monotonic() - progress.seconds, monotonic() + _CHECKPOINT_SECONDS
-        watcher.stage("training, percent", 100 - (offset := int(100 * self._done())))
+        if self._resuming:
+            self._restore()
+        else:
+            self._claim_folder()
         with stop.on_interrupt():
-            for batch in self._batches():
-                progress.seconds = monotonic() - began
-                if stop.due or (progress.steps and self._done() >= 1):
-                    break
-                self._learner.learn(batch, min(self._done(), 0.99))
-                progress.steps, progress.rows = progress.steps + 1, progress.rows + len(batch)
-                watcher.advanced(-shown + (shown := min(100, int(100 * self._done())) - offset))
-                if (now := monotonic()) > next_save:
-                    self._checkpoint()
-                    took = monotonic() - now
-                    next_save = now + max(_CHECKPOINT_SECONDS, took / _TIME_FOR_CHECKPOINTS)
+            self._learn(watcher, stop)
         watcher.stage("saving")
-        self._checkpoint() if stop.due else self._finish()
+        if stop.due:
+            self._checkpoint()
+        else:
+            self._finish()
+
+    def _learn(self, watcher: Watcher, stop: Stop) -> None:
+        progress, shown = self.record.progress, int(100 * self._done())
+        began, next_save = monotonic() - progress.seconds, monotonic() + _CHECKPOINT_SECONDS
+        watcher.stage("training, percent", 100 - shown)
+        for batch in self._batches():
+            progress.seconds = monotonic() - began
+            if stop.due or (progress.steps and self._done() >= 1):
+                return
+            self._learner.learn(batch, min(self._done(), 0.999))
+            progress.steps, progress.rows = progress.steps + 1, progress.rows + len(batch)
+            percent = min(100, int(100 * self._done()))
+            watcher.advanced(percent - shown)
+            shown = percent
+            if (now := monotonic()) > next_save:
+                self._checkpoint()
+                took = monotonic() - now
+                next_save = now + max(_CHECKPOINT_SECONDS, took / _TIME_FOR_CHECKPOINTS)
 
     def _done(self) -> float:
         """The share of the run that is over, by whichever limit is nearer."""
         progress, rows = self.record.progress, self.material.row_limit
         by_time = progress.seconds / (60 * self.record.recipe.minutes)
-        return progress.rows / rows if rows and progress.rows / rows > by_time else by_time
+        return max(by_time, progress.rows / rows if rows else 0)
 
     def _batches(self) -> Iterator[list[Json]]:
         progress, method = self.record.progress, self.method
@@ -103,6 +116,7 @@ class Run:
         self._checkpoint()
 
     def _restore(self) -> None:
+        self.record.progress = Progress()
         if self.folder.state_file.exists():
             with refusing(f"the checkpoint in {self.folder.name}"):
                 state = torch.load(self.folder.state_file, map_location="cpu", weights_only=True)
