@@ -1,10 +1,14 @@
 """Settings: the environment first, then the `.env` file of the current folder or the checkout."""
 
 import os
+from contextvars import ContextVar
 from pathlib import Path
 
 from decision_arcade.errors import InputError
 from decision_arcade.toplevel import ROOT
+
+command: ContextVar[str | None] = ContextVar("command", default=None)
+"""The command line that repeats what this thread is doing. Runs record it."""
 
 
 def load() -> None:

@@ -7,6 +7,7 @@ import argparse
 import importlib
 import os
 import re
+import shlex
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, redirect_stdout
@@ -33,6 +34,8 @@ COMMANDS = {
     "train": "tune a model on games or on your own decisions",
     "check-game": "check a game against the contract",
 }
+
+_EXPORT_FLAGS = ("--json", "--csv")
 
 export_stream: ContextVar[TextIO] = ContextVar("export_stream")
 """The real standard output, while a command runs."""
@@ -73,6 +76,21 @@ def _check_words(words: Sequence[str]) -> None:
 
 
 @contextmanager
+def _recording(words: Sequence[str]) -> Iterator[None]:
+    """Runs are published with their command, so it leaves out where their exports went."""
+    kept = [
+        word
+        for before, word in pairwise(["", *words])
+        if before not in _EXPORT_FLAGS and word.partition("=")[0] not in _EXPORT_FLAGS
+    ]
+    token = settings.command.set(shlex.join(["arcade", *kept]))
+    try:
+        yield
+    finally:
+        settings.command.reset(token)
+
+
+@contextmanager
 def _standard_output(exporting: bool) -> Iterator[None]:
     """What a user's own code prints must not end up inside an export."""
     with ExitStack() as stack:
@@ -97,11 +115,11 @@ def _dispatch(words: list[str]) -> int:
         raise unknown("command", name, COMMANDS)
     settings.load()
     command = importlib.import_module(f"{__name__}.{name.replace('-', '_')}")
-    parser = Parser(prog=f"arcade {name}", description=COMMANDS[name])
+    parser = Parser(prog=f"arcade {name}", description=COMMANDS[name], allow_abbrev=False)
     command.add_arguments(parser)
     args = parser.parse_args(words, argparse.Namespace(words=words))
     exporting = "-" in (getattr(args, "json", None), getattr(args, "csv", None))
-    with _standard_output(exporting), catalog.blaming_plugins():
+    with _standard_output(exporting), _recording([name, *words]), catalog.blaming_plugins():
         code: int = command.run(args)
     sys.stdout.flush()
     return code

@@ -1,6 +1,5 @@
 """`arcade benchmark`: whole games, and their leaderboards."""
 
-import shlex
 import sys
 from argparse import ArgumentParser, Namespace
 
@@ -108,7 +107,6 @@ def run(args: Namespace) -> int:
     speed.restrict(players, arguments.shortcuts(args))
     plan = _plan(args, players)
     with opened(save=not args.no_save) as store, running.workers(args) as mapper:
-        command = shlex.join(["arcade", "benchmark", *args.words])
-        started = benchmark.start(store, plan, command=command)
+        started = benchmark.start(store, plan)
         document = running.execute(args, store, started, players, mapper)
     return running.deliver(args, document, saved=not args.no_save)

@@ -9,6 +9,7 @@ from typing import Literal
 
 import psutil
 
+from decision_arcade import settings
 from decision_arcade.errors import InputError, NotFoundError
 from decision_arcade.game import Json
 from decision_arcade.store import traces
@@ -65,6 +66,7 @@ def _run(row: sqlite3.Row) -> Run:
 
 
 def create(store: Store, kind: Kind, params: Json, environment: Json | None = None) -> Run:
+    params = {"command": settings.command.get(), **params}
     run = Run(secrets.token_hex(5), kind, time.time(), "running", params, environment or {})
     with store.writing() as db:
         db.execute(

@@ -82,3 +82,11 @@ def test_an_episode_whose_scores_were_removed_is_not_verified(arcade, saved, tmp
     (tmp_path / "run.json").write_text(json.dumps(saved))
     ran = arcade("replay", tmp_path / "run.json", "--verify")
     assert (ran.code, "2 of 3" in ran.out) == (1, True)
+
+
+@pytest.mark.parametrize("command", ["benchmark", "exam", "ladder"])
+def test_a_run_records_its_command_without_the_exports(arcade, plugins, command):
+    ran = arcade(command, "--game", "coins", "--json", "-", "--players", "my own=fixed")
+    assert (
+        ran.json["params"]["command"] == f"arcade {command} --game coins --players 'my own=fixed'"
+    )
