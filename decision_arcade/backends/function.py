@@ -17,6 +17,8 @@ from decision_arcade.game import Question
 
 Decide = Callable[[str, str, dict[str, str]], Mapping[str, float]]
 
+_folder_of_module: dict[str, Path] = {}
+
 
 class Function(Backend):
     """A function in memory. What it closes over cannot be hashed, so each one is a new model."""
@@ -66,6 +68,7 @@ class FileFunction(Backend):
             return
         with self._importing:
             _source_hash(self.path)
+            _claim_neighbours(self.path)
             try:
                 found = getattr(catalog.import_file(self.path), self.name, None)
             except InputError as error:
@@ -84,13 +87,29 @@ class FileFunction(Backend):
 
 @cache
 def _source_hash(path: Path) -> str:
-    """The file and the neighbours that it imports. Kept, since a process runs a file only once."""
+    """Kept, since a process runs a file only once."""
+    return content_hash(path.parent, sorted(_sources(path)))
+
+
+def _claim_neighbours(path: Path) -> None:
+    """Python keeps one module of each name, so a second folder's would silently be the first's."""
+    for file in sorted(_sources(path) - {path}):
+        name = file.relative_to(path.parent).parts[0].removesuffix(".py")
+        if (first := _folder_of_module.setdefault(name, path.parent)) != path.parent:
+            raise BackendError(
+                f"{path.parent} and {first} each have a module {name!r}, and one process holds "
+                "only one: rename it, or serve one of the players with `arcade host`"
+            )
+
+
+def _sources(path: Path) -> set[Path]:
+    """The file and the neighbours that it imports."""
     found, waiting = set(), [path]
     while waiting:
         if (file := waiting.pop()) not in found:
             found.add(file)
             waiting += _imported_files(file, path.parent)
-    return content_hash(path.parent, sorted(found))
+    return found
 
 
 def _imported_files(file: Path, root: Path) -> list[Path]:
