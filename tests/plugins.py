@@ -67,6 +67,11 @@ PLAYERS = """
     def garbled(*question):
         raise RuntimeError("cut in half: " + chr(0xD83D))
 
+    def flaky(*question):
+        if Path(__file__).with_name("down").exists() and "tails" in question[0]:
+            raise RuntimeError("down")
+        return first(*question)
+
     def nonsense(*question):
         return {"edge": 1.0}
 

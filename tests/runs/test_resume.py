@@ -106,3 +106,13 @@ def test_a_servers_player_does_not_wait_for_the_workers(arcade, plugins, stub): 
     words = ["--game", "coins", "--players", plugins.player("slow"), f"served={stub.url}"]
     ran = arcade("benchmark", *words, "--games", 999, "--jobs", 2, "--minutes", 0.04, "--json", "-")
     assert ["served"] in [episode["players"] for episode in ran.json["episodes"]]
+
+
+def test_resume_replaces_failed_episodes(arcade, plugins):
+    words = ["benchmark", "--game", "coins", "--players", plugins.player("flaky"), "random"]
+    unbroken = outcome(arcade(*words, "--no-save", "--json", "-").json)
+    plugins.write("down", "")
+    assert arcade(*words).code == 1
+    (plugins.folder / "down").unlink()
+    resumed = arcade("runs", "resume", "last", "--json", "-")
+    assert (resumed.code, outcome(resumed.json)) == (0, unbroken)
