@@ -50,7 +50,7 @@ def free_ports():
 
 
 def nginx_command(folder, http_port, https_port, upstream):
-    """The shipped file, with only its domain, ports and certificate replaced."""
+    """The shipped file, on IPv4 loopback, with a throwaway certificate."""
     certificate = (
         "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 1 "
         "-subj /CN=localhost -addext subjectAltName=DNS:localhost "
@@ -173,7 +173,7 @@ def test_a_visitor_explores_without_javascript(stack, tab):
 def test_a_visitor_mends_a_suggestion_and_clicks_twice(stack, tab):
     page = tab()
     page.goto("/suggest")
-    page.get_by_text("game", exact=True).click()
+    page.get_by_text("a game", exact=True).click()
     for name, value in list(SUGGESTION.items())[1:]:
         page.locator(f"#{name}").fill("ftp://example.org" if name == "source_url" else value)
     page.get_by_role("button", name="Send").click()
@@ -210,7 +210,8 @@ def test_behind_nginx_each_visitor_has_their_own_limit(stack):
         sent = [send(eager, f"#{n}", **{"X-Forwarded-For": f"192.0.2.{n}"}) for n in range(6)]
         assert [each.status_code for each in sent] == [303] * 5 + [429]
         assert send(other, "mine").status_code == 303
-        assert "nothing was saved" in send(other, "x" * 200_000).text
+        for size in range(200_000, 1_000_000, 50_000):
+            assert "nothing was saved" in send(other, "x" * size).text
         assert other.get("/").headers["Strict-Transport-Security"] == "max-age=31536000"
 
 

@@ -29,6 +29,7 @@ def reference_of(response):
 def test_a_suggestion_is_private_and_outlives_a_restart(site):
     reference = reference_of(site.suggest(description=" Three in a row\r\ntakes a piece.\r\n"))
     site.restart()
+    assert reference_of(site.suggest()) == reference
     (saved,) = site.queue.listed()
     assert saved.items() >= {**SUGGESTION, "reference": reference, "status": "new"}.items()
     assert reference in site.page(f"/suggest/{reference}")

@@ -9,7 +9,7 @@ from urllib.parse import quote, urlencode, urlsplit
 
 from flask import Flask, Response, abort, render_template, request, send_from_directory
 from jinja2 import StrictUndefined
-from werkzeug.exceptions import HTTPException, SecurityError
+from werkzeug.exceptions import HTTPException, RequestEntityTooLarge, SecurityError
 
 from . import explorer, formats, suggest, tables
 from .library import Library
@@ -19,6 +19,9 @@ from .suggestions import Queue
 _ARCADE_STATIC = WEBSITE.parent / "static"
 SHARED_FILES = ("style.css", "icon.svg", "vendor/font/space-grotesk.woff2", "vendor/font/LICENSE")
 """The arcade's own look, served from its `static/`."""
+
+_PROXY_MAX_BYTES = 2**20
+"""`client_max_body_size` in nginx.conf."""
 
 _HEADERS = {
     "Content-Security-Policy": (
@@ -111,6 +114,10 @@ def _error_page(error: HTTPException) -> Response:
     if isinstance(error, SecurityError):
         text = "This site does not answer under that name. PUBLIC_URL sets its domain.\n"
         return Response(text, 400, mimetype="text/plain")
+    length = request.content_length or 0
+    if isinstance(error, RequestEntityTooLarge) and length <= _PROXY_MAX_BYTES:
+        # Closing on a proxy that is still sending would turn this page into its 502.
+        request.input_stream.read(length)
     return Response(render_template("error.html", error=error), error.code, error.get_headers())
 
 

@@ -108,6 +108,7 @@ def _by_run_field(run: Run, key: str) -> Any:
 
 def _tabs(runs: Iterable[Run]) -> dict[str, str]:
     """Each game's title. Exams and ladders record only its id."""
-    games = [game for run in runs for game in run.games.values()]
+    widest_first = sorted(runs, key=lambda run: -len(run.games))
+    games = [game for run in widest_first for game in run.games.values()]
     ids = {game.game: game.game for game in games}
     return {OVERALL: "Overall"} | ids | {game.game: game.title for game in games if game.title}

@@ -10,7 +10,7 @@ from typing import Any
 from flask import Blueprint, abort, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 from flask_wtf import FlaskForm  # type: ignore[import-untyped]
-from wtforms import RadioField, StringField, TextAreaField
+from wtforms import RadioField, SelectChoice, StringField, TextAreaField
 from wtforms.validators import URL, DataRequired, Length, Regexp
 
 from .formats import count
@@ -44,7 +44,7 @@ class SuggestionForm(FlaskForm):  # type: ignore[misc]
     kind = RadioField(
         "Kind",
         [DataRequired("Please pick one.")],
-        choices=["model", "game"],
+        choices=[SelectChoice("model", "a model"), SelectChoice("game", "a game")],
         default="model",
     )
     name = _text("Name", "What the model or game is called.", 120)

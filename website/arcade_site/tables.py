@@ -28,11 +28,11 @@ class Column(NamedTuple):
 
 _RATE = Column("mean", "Score rate", "A win is 1 and a draw a half", percent, (0, 1))
 _COLUMNS = (
+    Column("win_rate", "Win rate", "The share of games won", percent, (0, 1)),
     Column("points", "Points", "Whole games: 0 is chance, 100 the oracle", tenths, (0, 100)),
     Column(
         "skill", "Skill", "Single decisions: 0 is chance, 100 always the best", tenths, (0, 100)
     ),
-    Column("win_rate", "Win rate", "The share of games won", percent, (0, 1)),
     Column("mean", "Mean", "The game's own score", figure, (0,)),
     Column("elo", "Elo", "A rating; random is held at 1,500", number, (1500,)),
     Column("match_points", "Match points", "A seed or a meeting won is 1; a tie is split", figure),
