@@ -7,11 +7,13 @@ import symtable
 import threading
 from collections.abc import Callable, Hashable, Mapping
 from functools import cache
+from hashlib import sha256
 from pathlib import Path
 
 from decision_arcade import catalog
 from decision_arcade.backends.base import Backend, Reply
 from decision_arcade.backends.checkpoint import content_hash
+from decision_arcade.backends.sources import named_weights, sources
 from decision_arcade.errors import BackendError, InputError, unknown
 from decision_arcade.game import Question
 
@@ -88,42 +90,19 @@ class FileFunction(Backend):
 @cache
 def _source_hash(path: Path) -> str:
     """Kept, since a process runs a file only once."""
-    return content_hash(path.parent, sorted(_sources(path)))
+    files = sorted(sources(path))
+    weights = sorted(
+        content_hash(file.parent, [file]) for file in named_weights(files, path.parent)
+    )
+    return sha256(" ".join([content_hash(path.parent, files), *weights]).encode()).hexdigest()
 
 
 def _claim_neighbours(path: Path) -> None:
     """Python keeps one module of each name, so a second folder's would silently be the first's."""
-    for file in sorted(_sources(path) - {path}):
+    for file in sorted(sources(path) - {path}):
         name = file.relative_to(path.parent).parts[0].removesuffix(".py")
         if (first := _folder_of_module.setdefault(name, path.parent)) != path.parent:
             raise BackendError(
                 f"{path.parent} and {first} each have a module {name!r}, and one process holds "
                 "only one: rename it, or serve one of the players with `arcade host`"
             )
-
-
-def _sources(path: Path) -> set[Path]:
-    """The file and the neighbours that it imports."""
-    found, waiting = set(), [path]
-    while waiting:
-        if (file := waiting.pop()) not in found:
-            found.add(file)
-            waiting += _imported_files(file, path.parent)
-    return found
-
-
-def _imported_files(file: Path, root: Path) -> list[Path]:
-    try:
-        tree = ast.parse(file.read_bytes())
-    except (SyntaxError, ValueError):
-        return []
-    stems: list[Path] = []
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            stems += [root.joinpath(*alias.name.split(".")) for alias in node.names]
-        elif isinstance(node, ast.ImportFrom) and node.level <= len(file.parents):
-            base = file.parents[node.level - 1] if node.level else root
-            module = base.joinpath(*(node.module or "").split("."))
-            stems += [module, *(module / alias.name for alias in node.names)]
-    candidates = (each for stem in stems for each in (Path(f"{stem}.py"), stem / "__init__.py"))
-    return [each for each in candidates if each.is_relative_to(root) and each.is_file()]
