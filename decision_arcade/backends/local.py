@@ -176,8 +176,9 @@ class LocalBackend(Backend):
             ]
             own = Path(__file__).parent
             adapters = (kind for kind in type(self).__mro__ if issubclass(kind, Backend))
-            files = [*map(inspect.getfile, adapters), *sorted(own.glob("fast/*.py"))]
-            code = hashlib.sha256(b"".join(Path(file).read_bytes() for file in files)).hexdigest()
+            files = [Path(inspect.getfile(kind)) for kind in adapters]
+            files += sorted(own.glob("fast/*.py"))
+            code = hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
             facts = self.fingerprint(), self._precision, self.device, __version__, versions, code
             self._signature = repr(facts)
         return self._signature

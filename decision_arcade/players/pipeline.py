@@ -46,6 +46,7 @@ class BackedModel(Model):
         # A model in memory is its owner's, who may train it between two questions.
         local = backend if isinstance(backend, LocalBackend) else None
         self._local = local if local and local.checkpoint and local.deterministic else None
+        self._answerer: Backend | runtime.OneAtATime = backend
         self.shortcuts = Shortcuts()
         self.path: ComputePath | None = None if self._local else EXACT
         """None until it is chosen, at the latest by the first question. Then it is kept."""
@@ -57,6 +58,8 @@ class BackedModel(Model):
             self.take(EXACT)
 
     def take(self, path: ComputePath) -> None:
+        local = self._local
+        self._answerer = runtime.on_path(local, path) if local and path != EXACT else self.backend
         self.path = path
         self.concurrency = BATCH_QUESTIONS if path.batched else self.backend.concurrency
 
@@ -80,17 +83,15 @@ class BackedModel(Model):
         path = self.choose_path(_ONE_GAME)
         with _as_backend_error():
             if not (self._local and self.shortcuts.cache):
-                return self._decide(question, path)
+                return self._decide(question)
             key = cache.key(f"{self._local.signature()} {path.name} {path.margin}", question)
-            answer = cache.get(key) or self._decide(question, path)
+            answer = cache.get(key) or self._decide(question)
             if not (answer.cached or answer.invalid):
                 cache.put(key, answer)
         return answer
 
-    def _decide(self, question: Question, path: ComputePath) -> Answer:
-        backend = (
-            runtime.on_path(self._local, path) if self._local and path != EXACT else self.backend
-        )
+    def _decide(self, question: Question) -> Answer:
+        backend = self._answerer
         waited = 0.0
 
         def call(group: Question) -> Answer:

@@ -20,6 +20,7 @@ from decision_arcade.players.shortcuts import Shortcuts, Workload
 from decision_arcade.runner.forecast import decisions_by_chance
 from decision_arcade.runner.plan import Fixture
 from decision_arcade.runner.watcher import Stop, Watcher
+from decision_arcade.turn import Turn
 
 _GAMES = ("flappy", "dino", "2048", "drop7", "sudoku", "chess", "santorini", "airlandsea")
 _MOST_OPTIONS = 4
@@ -36,7 +37,8 @@ def calibration_questions() -> list[Question]:
     for index in range(calibration.QUESTIONS):
         game = catalog.game(_GAMES[index % len(_GAMES)])
         control = DEFAULT_CONTROL if index < len(_GAMES) else "raw"
-        match, turns = Match(game, Conditions.of(game, control), MAX_SEED - index), []
+        match = Match(game, Conditions.of(game, control), MAX_SEED - index)
+        turns: list[Turn] = []
         while not match.over and len(turns) < 40:
             turns.append(match.step(baseline("random")).turn)
         choices = [turn for turn in turns if len(turn.keys) > 1]

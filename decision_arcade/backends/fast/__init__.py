@@ -1,1 +1,1 @@
-"""One fast runtime behind every local adapter, and the check that it decides as the package does."""
+"""One fast runtime behind every local adapter, and the check that it decides as they do."""

@@ -19,7 +19,8 @@ from decision_arcade.backends.local import LocalBackend
 from decision_arcade.game import Question
 
 QUESTIONS = 16
-MARGIN_OVER_ERROR = 3
+MARGIN_OVER_ERROR = 4
+"""Errors have a long tail: ModernBERT's largest in 200 is 50 times its median."""
 MAX_MEAN_ERROR = 0.005
 """Half of what is promised on questions that calibration has not seen."""
 MARGINS = 0.001, 0.5

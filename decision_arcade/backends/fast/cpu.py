@@ -39,7 +39,7 @@ LINEARS: dict[str, Callable[[Tensor, Tensor | None, bool], Linear]] = {
 
 def paths() -> list[str]:
     """Those that this processor can run, the likeliest to win first."""
-    onednn = torch.backends.mkldnn.is_available()
+    onednn = hasattr(torch.ops.mkldnn, "_linear_pointwise")
     runs = {
         "int16": tile.SUPPORTED,
         "bfloat16": onednn and torch.ops.mkldnn._is_mkldnn_bf16_supported(),
@@ -108,9 +108,9 @@ class Kernels(TorchFunctionMode):
         if name not in self._masks:  # All layers share a mask or two. Holding one keeps its id.
             seen = torch.ones(1, 1, length, length).tril().bool() if is_causal else attn_mask
             self._masks[name] = attn_mask, attention.Mask.of(seen, length)
-        by_token = (each.transpose(1, 2) for each in (query, key, value))
         scale = query.shape[3] ** -0.5 if scale is None else scale
-        return attention.attend(*by_token, scale, self._masks[name][1]).transpose(1, 2)
+        query, key, value = (each.transpose(1, 2) for each in (query, key, value))
+        return attention.attend(query, key, value, scale, self._masks[name][1]).transpose(1, 2)
 
 
 def _is_worth_packing(weight: Tensor) -> bool:

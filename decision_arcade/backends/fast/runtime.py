@@ -65,18 +65,22 @@ def _rechecked(exact: Reply) -> Reply:
 
 
 class OneAtATime:
-    """Stands in for a backend during a decision."""
+    """Stands in for a backend in `session`, `misfit` and `reply`."""
 
     def __init__(self, backend: LocalBackend, path: ComputePath) -> None:
-        backend.load()
-        if path.name not in candidates(backend.device):
-            raise BackendError(
-                f"the run's path, {path.name}, does not run on this machine's {backend.device}: "
-                "start the run again with --exact"
-            )
         self._backend, self._path = backend, path
 
+    def _load(self) -> None:
+        self._backend.load()
+        name, device = self._path.name, self._backend.device
+        if name not in candidates(device):
+            raise BackendError(
+                f"the run's path, {name}, does not run on this machine's {device}: "
+                "start the run again with --exact"
+            )
+
     def session(self) -> AbstractContextManager[None]:
+        self._load()
         return self._backend.session()
 
     def misfit(self, question: Question) -> str | None:
@@ -101,7 +105,7 @@ class InBatches(OneAtATime):
     @contextmanager
     def session(self) -> Iterator[None]:
         """Decisions overlap, so each of their steps queues for the model by itself."""
-        self._backend.load()
+        self._load()
         yield
 
     def misfit(self, question: Question) -> str | None:
