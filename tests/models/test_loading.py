@@ -130,7 +130,7 @@ def test_idle_models_unload_when_memory_runs_short_and_come_back(copy, opened, m
             short.setattr(device, "free_bytes", lambda target: 0)
             new.load()
         assert idle.backend.model is None and busy.backend.model is not None
-    assert idle.ask(FIRE).probabilities == answer.probabilities
+    assert idle.uncached().ask(FIRE).probabilities == answer.probabilities
     assert opened == ["a", "b", "c", "a"]
 
 
