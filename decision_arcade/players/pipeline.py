@@ -53,7 +53,8 @@ class BackedModel(Model):
 
     def restrict(self, allowed: Shortcuts) -> None:
         """Gives up the shortcuts that are not allowed."""
-        self.shortcuts = Shortcuts(*map(all, zip(self.shortcuts, allowed, strict=True)))
+        own = self.shortcuts
+        self.shortcuts = Shortcuts(own.fast and allowed.fast, own.cache and allowed.cache)
         if not allowed.fast:
             self.take(EXACT)
 

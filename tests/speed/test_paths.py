@@ -42,6 +42,21 @@ def test_a_cpu_path_agrees_with_the_package_and_leaves_it_as_it_was(on, family, 
     assert on(family, EXACT).ask(question).probabilities == exact.probabilities
 
 
+def test_bfloat16_stays_near_the_package(on):
+    if "bfloat16" not in runtime.candidates("cpu"):
+        pytest.skip("this processor has no bfloat16 path")
+    fast = on("laya", ComputePath("bfloat16", margin=-1)).ask(FIRE)
+    assert fast.detail == {}
+    assert fast.probabilities == close_to(on("laya", EXACT).ask(FIRE), 0.03)
+
+
+def test_the_weights_are_packed_before_a_decision_is_timed(on):
+    backend = on("laya", EXACT).backend
+    backend.prepared.clear()
+    with runtime.on_path(backend, ComputePath("float32")).session():
+        assert list(backend.prepared) == ["float32"]
+
+
 def test_debertas_far_positions_agree_with_the_package(on):
     question = FIRE._replace(state=" ".join(f"word{index % 89}" for index in range(300)))
     fast = on("gliner", ComputePath("float32", margin=-1)).ask(question)

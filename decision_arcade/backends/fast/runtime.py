@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
 
@@ -13,8 +13,9 @@ from decision_arcade.backends.base import Reply
 from decision_arcade.backends.fast.paths import BATCH_QUESTIONS, ComputePath
 from decision_arcade.backends.local import LocalBackend
 from decision_arcade.errors import BackendError
-from decision_arcade.game import Question
+from decision_arcade.game import Option, Question
 
+_WARM_UP = Question("Ready.", "Choose.", (Option("a", ""), Option("b", "")))
 _GATHERING_SECONDS = 0.002
 # Laya gives four decimals, which may overstate a lead by this much.
 _ROUNDING = 1e-4
@@ -79,9 +80,14 @@ class OneAtATime:
                 "start the run again with --exact"
             )
 
-    def session(self) -> AbstractContextManager[None]:
+    @contextmanager
+    def session(self) -> Iterator[None]:
         self._load()
-        return self._backend.session()
+        with self._backend.session():
+            if self._path.name not in self._backend.prepared:
+                # Packing the weights and compiling are no part of a decision's latency.
+                unchecked_replies(self._backend, self._path, [_WARM_UP])
+            yield
 
     def misfit(self, question: Question) -> str | None:
         return self._backend.misfit(question)
