@@ -7,6 +7,8 @@ from pathlib import Path
 from decision_arcade.errors import InputError
 from decision_arcade.toplevel import ROOT
 
+TOKEN_SETTING = "ARCADE_TOKEN"
+
 command: ContextVar[str | None] = ContextVar("command", default=None)
 """The command line that repeats what this thread is doing. Runs record it."""
 

@@ -11,6 +11,7 @@ from decision_arcade.episode import MAX_SEED
 from decision_arcade.game import CONTROLS, DEFAULT_CONTROL
 from decision_arcade.players import cache
 from decision_arcade.players.shortcuts import Shortcuts
+from decision_arcade.settings import TOKEN_SETTING
 
 STANDARD_OUTPUT = "-"
 
@@ -60,6 +61,28 @@ def output_path(text: str) -> str:
     except OSError as error:
         raise ArgumentTypeError(f"cannot write {text}: {error.strerror}") from error
     return str(path)
+
+
+def add_players(
+    parser: ArgumentParser, default: list[str] | None, meaning: str = "default: baselines"
+) -> None:
+    parser.add_argument(
+        "--players", nargs="+", action=Repeatable, default=default, metavar="P", help=meaning
+    )
+
+
+def add_address(parser: ArgumentParser, port: int) -> None:
+    parser.add_argument(
+        "--port",
+        type=whole_number(0, 65535),
+        default=port,
+        help=f"0 picks a free one (default: {port})",
+    )
+    parser.add_argument(
+        "--host",
+        default="127.0.0.1",
+        help=f"any other than loopback needs {TOKEN_SETTING} to be set (default: 127.0.0.1)",
+    )
 
 
 def add_control(parser: ArgumentParser) -> None:

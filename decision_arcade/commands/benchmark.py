@@ -33,7 +33,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     many = whole_number(1, MAX_GAMES)
     add("--game", action=Repeatable, metavar="ID,ID|all", help="what to play (default: all)")
-    add("--players", nargs="+", action=Repeatable, metavar="P", help="default: baselines")
+    arguments.add_players(parser, ["baselines"])
     add("--games", type=many, metavar="N", help=f"seeds of each game (default: {DEFAULT_GAMES})")
     arguments.add_seed(parser)
     arguments.add_control(parser)
@@ -59,7 +59,6 @@ def _settle(args: Namespace) -> None:
         if name not in given:
             setattr(args, name, value)
     args.clock = parse_clock(args.clock)
-    args.players = args.players or ["baselines"]
     running.check(args)
 
 

@@ -38,14 +38,7 @@ def add_shared_arguments(parser: ArgumentParser, games: str) -> None:
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--players",
-        nargs="+",
-        action=arguments.Repeatable,
-        default=["baselines"],
-        metavar="P",
-        help="default: baselines",
-    )
+    arguments.add_players(parser, ["baselines"])
     parser.add_argument(
         "--positions",
         type=arguments.whole_number(1, MAX_POSITIONS),

@@ -11,8 +11,8 @@ from decision_arcade.errors import BackendError
 from decision_arcade.players import specs
 from decision_arcade.players.wrap import as_model
 from decision_arcade.runner import speed
+from decision_arcade.settings import TOKEN_SETTING
 from decision_arcade.web import systemone
-from decision_arcade.web.access import TOKEN_SETTING
 from decision_arcade.web.http import Limits, Server
 
 DEFAULT_PORT = 8010
@@ -21,15 +21,7 @@ _EXPECTED_DECISIONS = 1000
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("player", metavar="[LABEL=]SPEC", help="the player to serve")
-    parser.add_argument(
-        "--port",
-        type=arguments.whole_number(0, 65535),
-        default=DEFAULT_PORT,
-        help=f"default: {DEFAULT_PORT}",
-    )
-    parser.add_argument(
-        "--host", default="127.0.0.1", help=f"default: 127.0.0.1; others need {TOKEN_SETTING}"
-    )
+    arguments.add_address(parser, DEFAULT_PORT)
     arguments.add_shortcuts(parser)
 
 

@@ -53,13 +53,10 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="ID,ID|all",
         help="default: 2048",
     )
-    parser.add_argument(
-        "--players",
-        nargs="+",
-        action=arguments.Repeatable,
-        default=["baselines"],
-        metavar="P",
-        help="who plays its missing games; all saved players are rated (default: baselines)",
+    arguments.add_players(
+        parser,
+        ["baselines"],
+        "who plays its missing games; all saved players are rated (default: baselines)",
     )
     parser.add_argument(
         "--games",

@@ -19,7 +19,7 @@ _LOCAL_FLAGS = ("no_save", "ray")
 
 
 def _client(url: str) -> httpx.Client:
-    token = settings.text("ARCADE_TOKEN")
+    token = settings.text(settings.TOKEN_SETTING)
     try:
         return httpx.Client(
             base_url=url if "://" in url else f"http://{url}",

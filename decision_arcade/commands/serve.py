@@ -8,30 +8,17 @@ from decision_arcade import catalog, settings
 from decision_arcade.commands import arguments
 from decision_arcade.players import specs
 from decision_arcade.runner import speed
+from decision_arcade.settings import TOKEN_SETTING
 from decision_arcade.store import database, traces
 from decision_arcade.web import app
-from decision_arcade.web.access import TOKEN_SETTING
 
 DEFAULT_PORT = 8048
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--port",
-        type=arguments.whole_number(0, 65535),
-        default=DEFAULT_PORT,
-        help=f"0 picks a free one (default: {DEFAULT_PORT})",
-    )
-    parser.add_argument(
-        "--host",
-        default="127.0.0.1",
-        help=f"any other than loopback needs {TOKEN_SETTING} to be set (default: 127.0.0.1)",
-    )
-    parser.add_argument(
-        "--players",
-        nargs="+",
-        metavar="[LABEL=]SPEC",
-        help="the only players that a request may name (default: the baselines and the roster)",
+    arguments.add_address(parser, DEFAULT_PORT)
+    arguments.add_players(
+        parser, None, "all that a request may name (default: the baselines and the roster)"
     )
     arguments.add_shortcuts(parser)
 

@@ -8,9 +8,9 @@ from http import HTTPStatus
 from urllib.parse import quote, urlencode
 
 from decision_arcade.errors import InputError
+from decision_arcade.settings import TOKEN_SETTING
 from decision_arcade.web.messages import HttpError, Request, Response
 
-TOKEN_SETTING = "ARCADE_TOKEN"
 _HOST = re.compile(r"(?:\[(?P<six>[0-9a-f:.]+)\]|(?P<name>[\w.-]+))(?::[0-9]{1,5})?", re.ASCII)
 
 

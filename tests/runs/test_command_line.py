@@ -41,3 +41,8 @@ def test_a_repeated_flag_adds_to_its_names(arcade, plugins, command):
     size = "--positions" if command == "exam" else "--games"
     params = arcade(command, *words.split(), size, 2).json["params"]
     assert (params["games"], params["players"]) == (["coins", "dino"], ["random", "fixed"])
+
+
+def test_serve_reads_every_repeat_of_players(arcade):
+    ran = arcade("serve", "--port", 0, "--players", "nobody", "--players", "nothing")
+    assert (ran.code, "unknown player 'nobody'" in ran.err) == (2, True)
