@@ -92,7 +92,7 @@ def _show(args: Namespace, document: Json) -> None:
     console = output.report_console(args.json, plain=args.plain)
     question, reply = document["question"], document["answer"]
     if question is None:
-        scores = "-".join(f"{score:g}" for score in document["scores"])
+        scores = output.scores(document["scores"])
         console.print(f"The game is over: {document['reason']}. Score {scores}.")
         return
     for part in ("state", "instructions"):

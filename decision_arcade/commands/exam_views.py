@@ -158,7 +158,7 @@ def _differences(differences: Sequence[Json], by: str, a: str, b: str) -> Iterat
                 yield f"  {choices}, worth {abs(each['difference']):.2f} more"
                 yield f"    {_where(each)}"
             else:
-                scores = " against ".join(f"{score:,g}" for score in each["scores"][::sign])
+                scores = " against ".join(f"{score:,.10g}" for score in each["scores"][::sign])
                 replays = " and ".join(
                     f"arcade replay {ids[0]}" for ids in each["episodes"][::sign]
                 )

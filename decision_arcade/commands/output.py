@@ -74,6 +74,11 @@ def with_interval(value: float | None, interval: Sequence[float] | None, digits:
     return f"{number(value, digits)} [{number(interval[0], digits)}, {number(interval[1], digits)}]"
 
 
+def scores(by_seat: Iterable[float]) -> str:
+    """`2048`, or `0.5-0.5`. Plain `g` would round a score in the millions."""
+    return "-".join(f"{score:.10g}" for score in by_seat)
+
+
 def duration(seconds: float) -> str:
     minutes, rest = divmod(round(seconds), 60)
     return f"{minutes // 60}:{minutes % 60:02}:{rest:02}"

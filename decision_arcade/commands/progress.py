@@ -105,7 +105,7 @@ class Display(Watcher):
 def describe_game(
     game: str, players: Sequence[str], seed: int, step: int, scores: Sequence[float]
 ) -> str:
-    score = "-".join(f"{each:g}" for each in scores)
+    score = output.scores(scores)
     return f"{game}  {' v '.join(players)}  seed {seed}  step {step}  score {score}"
 
 

@@ -42,12 +42,10 @@ def _episodes(source: str) -> list[Episode]:
                 ) from None
 
 
-def _scores(scores: tuple[float, ...]) -> str:
-    return "-".join(f"{score:g}" for score in scores)
-
-
 def _headline(episode: Episode) -> str:
-    result = f"unscored ({episode.error})" if episode.scores is None else _scores(episode.scores)
+    result = (
+        f"unscored ({episode.error})" if episode.scores is None else output.scores(episode.scores)
+    )
     who = " v ".join(episode.players)
     return f"{episode.id}  {episode.conditions.game}  seed {episode.seed}  {who}  {result}"
 
@@ -56,7 +54,7 @@ def _print_moves(episode: Episode) -> None:
     game = catalog.game(episode.conditions.game)
     for step, match in enumerate(replay(game, episode)):
         if step:
-            print(f"{step:>6}  {match.actions[-1]:<16}  {_scores(match.outcome.scores)}")
+            print(f"{step:>6}  {match.actions[-1]:<16}  {output.scores(match.outcome.scores)}")
     print(output.printable(f"{game.position(match.state) or ''}\n{episode.reason or ''}".strip()))
 
 

@@ -1,5 +1,7 @@
 import pytest
 
+from tests.plugins import COINS
+
 BOARD = "2 2 0 0/0 0 0 0/0 0 0 0/0 0 0 0"
 
 
@@ -37,3 +39,8 @@ def test_a_finished_game_has_no_question(arcade):
 def test_bad_input(arcade, words, cause):
     ran = arcade("ask", *words)
     assert (ran.code, cause in ran.err) == (2, True)
+
+
+def test_a_score_in_the_millions_is_printed_whole(arcade, plugins):
+    plugins.write("enginecoins.py", COINS.replace("State(seed)", "State(seed, 10, 1_234_567)"))
+    assert "Score 1234567." in arcade("ask", "--game", "coins").out
