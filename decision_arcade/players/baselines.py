@@ -92,6 +92,11 @@ BASELINES: dict[str, type[Baseline]] = {
 }
 
 
+def asks_oracle(name: str) -> bool:
+    """Whether a spec or a fingerprint is that of `oracle` or `noisy:P`."""
+    return name.partition(":")[0] in ("oracle", "noisy")
+
+
 def baseline(spec: str, label: str | None = None) -> Baseline:
     """The baseline that `spec` names: a key of `BASELINES`, or `noisy:P`."""
     kind = Noisy if spec.partition(":")[0] == "noisy" else BASELINES.get(spec)

@@ -13,7 +13,7 @@ from decision_arcade.measure import meetings
 from decision_arcade.measure.intervals import Floats
 from decision_arcade.measure.meetings import Meetings
 from decision_arcade.measure.ranks import too_many_invalid
-from decision_arcade.players.baselines import baseline
+from decision_arcade.players.baselines import asks_oracle, baseline
 from decision_arcade.runner.plan import PANEL_PREFIX
 from decision_arcade.store import badges, episodes
 from decision_arcade.store.database import Store
@@ -22,7 +22,7 @@ from decision_arcade.store.episodes import Result
 
 def identity(game: AnyGame, fingerprint: str) -> str:
     """A player's name across games: the fingerprint of one that asks the oracle differs by game."""
-    if "oracle:" not in fingerprint or game.oracle_unavailable():
+    if not asks_oracle(fingerprint) or game.oracle_unavailable():
         return fingerprint
     return fingerprint.removesuffix(game.oracle_id())
 
@@ -62,7 +62,7 @@ class Pool:
         """Each ranked player's index in `met`."""
 
     def badges(self, fingerprint: str) -> list[str]:
-        if "oracle:" in fingerprint:
+        if asks_oracle(fingerprint):
             return list(baseline("oracle").badges(self.game))
         return badges.of_player(self._store, self.conditions, fingerprint)
 

@@ -12,7 +12,7 @@ from decision_arcade.measure import intervals, meetings
 from decision_arcade.measure.intervals import Estimate, Floats
 from decision_arcade.measure.meetings import Meetings
 from decision_arcade.measure.ranks import Place, places
-from decision_arcade.players.baselines import baseline
+from decision_arcade.players.baselines import asks_oracle, baseline
 from decision_arcade.runner.plan import Contest, Plan
 from decision_arcade.runner.references import REFERENCE_SPECS
 from decision_arcade.runner.scale import RATE, Scale
@@ -156,9 +156,9 @@ class Standings:
 
     def _badges(self, label: str) -> list[str]:
         spec = self._plan.specs[label]
-        asks_oracle = spec.partition(":")[0] in ("oracle", "noisy")
         own = self._run.environment.get("players", {}).get(label, {}).get("badges", ())
-        return [*dict.fromkeys([*own, *(baseline(spec).badges(self.game) if asks_oracle else ())])]
+        of_game = baseline(spec).badges(self.game) if asks_oracle(spec) else ()
+        return [*dict.fromkeys([*own, *of_game])]
 
     def reference_lines(self) -> list[Json]:
         lines = []

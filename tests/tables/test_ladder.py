@@ -140,3 +140,12 @@ def test_one_chess_opening_under_two_seeds_counts_once(report):
     with opened() as store:
         board = all_time.leaderboard(store, Conditions.of(catalog.game("chess"), max_plies=2))
     assert [(row["n"], row["seeds"]) for row in board["results"]] == [(2, 1), (2, 1)]
+
+
+def test_a_function_called_oracle_is_not_taken_for_the_games_oracle(report, tmp_path):
+    (tmp_path / "mine.py").write_text("def oracle(_, __, criteria): return {min(criteria): 1}")
+    players = [f"mine=py:{tmp_path / 'mine.py'}:oracle", "noisy:0.5"]
+    report("benchmark", "sudoku", players, "--games", 1)
+    with opened() as store:
+        rows = by_player(all_time.leaderboard(store, conditions("sudoku"))["results"])
+    assert (rows["mine"]["badges"], rows["noisy:0.5"]["badges"]) == ([], ["extended state"])
