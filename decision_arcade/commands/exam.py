@@ -78,10 +78,12 @@ def check_export(args: Namespace) -> None:
 def deliver(args: Namespace, report: Json) -> Exit:
     """Prints and exports a report, and gives the exit code that its status calls for."""
     console = output.report_console(args.json, plain=args.plain)
-    exam_views.show(console, report)
+    try:
+        output.write_json(args.json, report)
+    finally:
+        exam_views.show(console, report)
     if not args.no_save:
         console.print(f"Saved as run {report['run_id']} ({report['status']}).")
-    output.write_json(args.json, report)
     return Exit.of(report["status"])
 
 

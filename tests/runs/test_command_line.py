@@ -1,5 +1,9 @@
 """What every command does with its arguments and its standard output."""
 
+import json
+import subprocess
+import sys
+
 import pytest
 
 LONG = "x" * 5000
@@ -46,3 +50,14 @@ def test_a_repeated_flag_adds_to_its_names(arcade, plugins, command):
 def test_serve_reads_every_repeat_of_players(arcade):
     ran = arcade("serve", "--port", 0, "--players", "nobody", "--players", "nothing")
     assert (ran.code, "unknown player 'nobody'" in ran.err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    "words", ["benchmark --players fixed --games 2", "exam --players fixed --positions 2"]
+)
+def test_an_export_is_written_though_nobody_reads_the_tables(plugins, tmp_path, words):
+    file = tmp_path / "run.json"
+    command = [sys.executable, "-m", "decision_arcade", *words.split(), "--game", "coins"]
+    with subprocess.Popen([*command, "--json", file], stdout=subprocess.PIPE) as child:
+        child.stdout.close()
+    assert json.loads(file.read_text())["status"] == "complete"
