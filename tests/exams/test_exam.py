@@ -7,6 +7,7 @@ from decision_arcade.players.baselines import baseline
 from decision_arcade.runner.exams.exam import exam
 from decision_arcade.runner.exams.file_suite import FileSuite
 from decision_arcade.runner.watcher import Stop
+from decision_arcade.store import trace_search
 from tests.exams.conftest import Scripted, down, first, reads
 
 FIRST_SLOT = "def pick(state, instructions, criteria):\n    return {next(iter(criteria)): 1.0}\n"
@@ -128,3 +129,11 @@ def test_bad_input_is_refused_and_the_labelled_file_is_kept(arcade, tickets):
         ran = arcade("exam", "--file", tickets, *words)
         assert (ran.code, len(ran.err.splitlines())) == (2, 1)
     assert tickets.read_text() == before
+
+
+def test_mistakes_are_found_among_the_traces_as_blunders(store, tickets):
+    report = sit(store, tickets, Scripted("reads", reads), Scripted("first", first), positions=30)
+    wanted = trace_search.Filter(blunders=True, run_id=report["run_id"])
+    found = trace_search.find(store, wanted, limit=100)
+    assert len(found) == round(30 * report["results"][1]["blunder_rate"]) > 0
+    assert {(trace["model"], trace["loss"]) for trace in found} == {("first", 1)}
