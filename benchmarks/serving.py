@@ -47,10 +47,10 @@ class Client:
 
 
 @contextmanager
-def server(home: str | None = None) -> Iterator[tuple[int, psutil.Process]]:
-    with tempfile.TemporaryDirectory() as empty:
+def server() -> Iterator[tuple[int, psutil.Process]]:
+    with tempfile.TemporaryDirectory() as home:
         command = [sys.executable, "-m", "decision_arcade", "serve", "--port", "0"]
-        environment = {**os.environ, "ARCADE_HOME": home or empty}
+        environment = {**os.environ, "ARCADE_HOME": home}
         with subprocess.Popen(
             command, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
         ) as child:

@@ -77,8 +77,3 @@ class Model(Player):
 
 
 AnyPlayer = Baseline | Model
-
-
-def answer(player: AnyPlayer, turn: Turn) -> Answer:
-    """Any player's answer to a turn outside a match."""
-    return player.answer(turn) if isinstance(player, Baseline) else player.ask(turn.question())

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 from decision_arcade import catalog
 from decision_arcade.backends.base import Backend
+from decision_arcade.episode import HUMAN
 from decision_arcade.errors import InputError
 from decision_arcade.players.baselines import BASELINES
 
 GROUPS = ("baselines", "all")
-HUMAN = "human"
 IN_MEMORY = "memory"
 """The prefix of the spec of a model that was handed over from Python."""
 _RESERVED = {*BASELINES, *GROUPS, HUMAN, IN_MEMORY, "noisy", "http", "https"}

@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterable, Iterator
 
 from decision_arcade.backends.base import Backend, Reply, shared
 from decision_arcade.backends.systemone import SystemOne
+from decision_arcade.episode import HUMAN
 from decision_arcade.errors import BackendError, InputError, unknown
 from decision_arcade.game import Question
 from decision_arcade.players.base import AnyPlayer
 from decision_arcade.players.baselines import BASELINES, baseline
 from decision_arcade.players.pipeline import BackedModel
-from decision_arcade.players.roster import GROUPS, HUMAN, IN_MEMORY, About, Roster, roster
+from decision_arcade.players.roster import GROUPS, IN_MEMORY, About, Roster, roster
 
 _URL_SCHEMES = ("http", "https")
 

@@ -65,9 +65,9 @@ def _run(row: sqlite3.Row) -> Run:
     return Run(row["id"], row["kind"], row["created"], status, params, environment)
 
 
-def create(store: Store, kind: Kind, params: Json, environment: Json | None = None) -> Run:
+def create(store: Store, kind: Kind, params: Json) -> Run:
     params = {"command": settings.command.get(), **params}
-    run = Run(secrets.token_hex(5), kind, time.time(), "running", params, environment or {})
+    run = Run(secrets.token_hex(5), kind, time.time(), "running", params, environment={})
     with store.writing() as db:
         db.execute(
             f"INSERT INTO runs ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?)",

@@ -31,7 +31,7 @@ export function checkbox(name, text, checked, onChange) {
   return h("label.check", {}, h("input", { type: "checkbox", name, checked, onchange }), text);
 }
 
-export function segmented(name, title, values, current, onChange) {
+function segmented(name, title, values, current, onChange) {
   const radio = (value) =>
     h("input", {
       type: "radio",

@@ -31,8 +31,7 @@ export function duration(ms) {
     : `${number(ms, ms < 1 ? 2 : ms < 10 ? 1 : 0)} ms`;
 }
 
-export const count = (amount, noun, plural = `${noun}s`) =>
-  `${number(amount)} ${amount === 1 ? noun : plural}`;
+export const count = (amount, noun) => `${number(amount)} ${noun}${amount === 1 ? "" : "s"}`;
 
 export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 

@@ -48,7 +48,7 @@ export const faults = (key) => ({
   cell: (row) => (row[key] ? h("b.fault", {}, number(row[key])) : null),
 });
 
-export const recordText = (row) =>
+const recordText = (row) =>
   known(row?.wins) ? [row.wins, row.draws, row.losses].map((each) => number(each)).join("-") : null;
 
 export const record = () => ({ title: explained("record"), cell: recordText });

@@ -79,7 +79,7 @@ function caveats(about, rows, skipped) {
   ];
 }
 
-export function episodeTable(episodes) {
+function episodeTable(episodes) {
   const ending = ({ error, reason, censored }) =>
     error ? h("span.fault", {}, error) : [reason, " ", censored && badge("censored")];
   const draw = (rows) =>

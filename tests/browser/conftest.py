@@ -53,13 +53,6 @@ def browser():
         yield launched
 
 
-@pytest.fixture
-def plugins(tmp_path, monkeypatch):
-    made = Plugins(tmp_path / "plugins")
-    monkeypatch.setenv("ARCADE_PLUGINS", str(made.folder))
-    return made
-
-
 @pytest.fixture(scope="session")
 def saved_home(tmp_path_factory):
     """A data folder with one run of each kind, made by the commands."""
