@@ -6,7 +6,7 @@ from math import sqrt
 from typing import NamedTuple
 
 from decision_arcade.measure.calibration import Calibration
-from decision_arcade.measure.skill import Skill
+from decision_arcade.measure.intervals import Estimate
 
 _STANDARD_ERRORS = 3.5
 _NOTABLE_EXCESS = 0.1
@@ -30,7 +30,7 @@ def _stands_out(share: float, expected: float, count: int) -> bool:
     return share - expected > max(_NOTABLE_EXCESS, _STANDARD_ERRORS * error)
 
 
-def against_chance(skill: Skill) -> Iterator[str]:
+def against_chance(skill: Estimate) -> Iterator[str]:
     if skill.value is None:
         return
     if skill.interval is None:

@@ -12,9 +12,10 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from decision_arcade.measure.intervals import Interval
+
 Verdict = Literal["better", "worse", "same", "unclear"]
 Requirement = Literal["better", "not-worse"]
-Interval = tuple[float, float]
 
 REQUIREMENTS: tuple[Requirement, ...] = ("better", "not-worse")
 _WINNING_WEALTH = 2 / 0.05

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-_TAIL = 0.025
+from decision_arcade.measure.intervals import TAIL, Estimate, Floats, Interval
 
 
 class Grade(NamedTuple):
@@ -22,13 +22,6 @@ class Grade(NamedTuple):
         return self.best - self.chosen
 
 
-class Skill(NamedTuple):
-    """None where nothing was at stake. One cluster alone gives no interval."""
-
-    value: float | None = None
-    interval: tuple[float, float] | None = None
-
-
 def grade(values: Mapping[str, float], choice: str | None) -> Grade:
     """An invalid reply, whose `choice` is None, is graded as the worst option."""
     offered = values.values()
@@ -37,8 +30,10 @@ def grade(values: Mapping[str, float], choice: str | None) -> Grade:
     return Grade(chosen, sum(offered) / len(offered), max(offered), worst)
 
 
-def skill(clusters: Iterable[ArrayLike], *, alike: bool = False) -> Skill:
+def skill(clusters: Iterable[ArrayLike], *, alike: bool = False) -> Estimate:
     """100 x sum(chosen - mean) / sum(best - mean), with a 95% interval.
+
+    It has no value where nothing was at stake, and one cluster alone gives no interval.
 
     A cluster holds the `Grade` rows of one game or group; only clusters are taken to be
     independent. `alike` says that a cluster's rows may be near copies, so that a whole cluster
@@ -48,29 +43,29 @@ def skill(clusters: Iterable[ArrayLike], *, alike: bool = False) -> Skill:
         np.asarray(cluster, dtype=float).reshape(-1, len(Grade._fields)) for cluster in clusters
     ]
     if not parts:
-        return Skill()
+        return Estimate()
     members = np.repeat(np.arange(len(parts)), [len(part) for part in parts])
     chosen, mean, best, worst = np.concatenate(parts).T
     at_stake = best > worst
     if not at_stake.any():
-        return Skill()
+        return Estimate()
     loss, stake, span = ((best - other)[at_stake] for other in (chosen, mean, worst))
     members = np.unique(members[at_stake], return_inverse=True)[1]
     value = float(100 * (1 - loss.sum() / stake.sum()))
     if not members.any():
-        return Skill(value)
+        return Estimate(value)
     low, high = _lost_share_interval(loss, stake, span, members, alike)
     reach = span.sum() / stake.sum()
-    return Skill(value, (float(100 * (1 - high * reach)), float(100 * (1 - low * reach))))
+    return Estimate(value, (float(100 * (1 - high * reach)), float(100 * (1 - low * reach))))
 
 
 def _lost_share_interval(
-    loss: NDArray[np.float64],
-    stake: NDArray[np.float64],
-    span: NDArray[np.float64],
+    loss: Floats,
+    stake: Floats,
+    span: Floats,
     members: NDArray[np.intp],
     alike: bool,
-) -> tuple[float, float]:
+) -> Interval:
     """Bounds on the loss, as a share of the most that could have been lost."""
     from scipy.special import ndtri, stdtrit
 
@@ -81,7 +76,7 @@ def _lost_share_interval(
     by_cluster = np.square(left_out).sum() * (1 - 1 / len(weights))
     # A few long games among short ones are worth fewer degrees of freedom than their number.
     freedom = max(1 / np.square(weights).sum() - 1, 1)
-    variance = max(by_decision, by_cluster * (stdtrit(freedom, _TAIL) / ndtri(_TAIL)) ** 2)
+    variance = max(by_decision, by_cluster * (stdtrit(freedom, TAIL) / ndtri(TAIL)) ** 2)
 
     # The sample may have missed a kind of mistake. One more is imagined, as large as mistakes
     # have been seen to bunch: this is what keeps a flawless record from an interval of no width.
@@ -106,4 +101,4 @@ def _upper_bound(share: float, variance: float, unseen: float) -> float:
     size = centre * (1 - centre) / spread - 1
     if size <= 0:
         return 1.0
-    return max(float(betaincinv(centre * size, (1 - centre) * size, 1 - _TAIL)), share)
+    return max(float(betaincinv(centre * size, (1 - centre) * size, 1 - TAIL)), share)

@@ -9,10 +9,13 @@ from decision_arcade.game import Json
 from decision_arcade.measure import intervals
 from decision_arcade.measure.meetings import record_of
 from decision_arcade.measure.ranks import places
+from decision_arcade.runner.fields import (
+    estimate_fields,
+    place_fields,
+    record_fields,
+)
 from decision_arcade.runner.pool import Pool, identity, names
 from decision_arcade.runner.scale import score_limits
-from decision_arcade.runner.scorecard import fields
-from decision_arcade.runner.standings import place_fields, record_fields
 from decision_arcade.store import episodes
 from decision_arcade.store.database import Store
 from decision_arcade.store.episodes import Result
@@ -69,7 +72,7 @@ def _row(pool: Pool, fingerprint: str, name: str) -> Json:
         "fingerprint": fingerprint,
         "n": len(own),
         "seeds": len(by_seed),
-        **fields("mean", mean),
+        **estimate_fields("mean", mean),
         "best": max(map(max, by_seed.values())),
         **record_fields(record),
         "badges": pool.badges(fingerprint),

@@ -11,9 +11,14 @@ from decision_arcade.measure import intervals
 from decision_arcade.measure.intervals import Estimate, Floats
 from decision_arcade.measure.ranks import places
 from decision_arcade.measure.ratings import ratings
+from decision_arcade.runner.fields import (
+    RECORD,
+    estimate_fields,
+    pair_records,
+    place_fields,
+    record_fields,
+)
 from decision_arcade.runner.pool import Pool, identity, names
-from decision_arcade.runner.scorecard import fields
-from decision_arcade.runner.standings import RECORD, pair_records, place_fields, record_fields
 from decision_arcade.store import grades
 from decision_arcade.store.database import Store
 
@@ -71,7 +76,7 @@ class _Rung:
             rows[name] = {
                 "game": pool.game.id,
                 "player": name,
-                **fields("elo", elo),
+                **estimate_fields("elo", elo),
                 **record_fields((0, 0, 0) if at is None else records[at]),
                 "seeds": met_on,
                 "provisional": met_on < SETTLED_SEEDS,
@@ -106,7 +111,7 @@ def _overall(rungs: Sequence[_Rung]) -> list[Json]:
         stabilities = [row["stability"] for row in own if row["stability"] is not None]
         rows[name] = {
             "player": name,
-            **fields("elo", Estimate() if lacking else elo),
+            **estimate_fields("elo", Estimate() if lacking else elo),
             **{key: sum(row[key] for row in own) for key in RECORD},
             "games": len(rated),
             "coverage": len(rated) / len(rungs),

@@ -12,9 +12,12 @@ from decision_arcade.game import Json
 from decision_arcade.measure import intervals
 from decision_arcade.measure.intervals import Estimate, Floats
 from decision_arcade.measure.ranks import places
+from decision_arcade.runner.fields import (
+    estimate_fields,
+    place_fields,
+)
 from decision_arcade.runner.plan import Plan
-from decision_arcade.runner.scorecard import fields
-from decision_arcade.runner.standings import Standings, place_fields
+from decision_arcade.runner.standings import Standings
 from decision_arcade.store import episodes as saved_episodes
 from decision_arcade.store import runs
 from decision_arcade.store.database import Store
@@ -83,7 +86,7 @@ def _overall(tables: Sequence[Standings], results: Sequence[Json]) -> list[Json]
     return [
         {
             "player": label,
-            **fields("points", totals[label]),
+            **estimate_fields("points", totals[label]),
             **place_fields(placed.get(label), unranked[label]),
             "badges": [*{badge: 0 for row in played[label].values() for badge in row["badges"]}],
         }

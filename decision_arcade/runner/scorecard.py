@@ -14,6 +14,10 @@ from decision_arcade.measure.intervals import Estimate
 from decision_arcade.measure.ranks import too_many_invalid
 from decision_arcade.measure.skill import skill
 from decision_arcade.runner import grading
+from decision_arcade.runner.fields import (
+    estimate_fields,
+    latency_fields,
+)
 from decision_arcade.runner.plan import PANEL_PREFIX, Contest
 from decision_arcade.store import grades
 from decision_arcade.store.database import Store
@@ -34,12 +38,6 @@ class Seated(NamedTuple):
     def lead(self) -> float:
         """Over the other seat."""
         return self.score - self._replace(seat=1 - self.seat).score
-
-
-def fields(name: str, estimate: Estimate) -> Json:
-    """An estimate as exports hold it."""
-    value, interval = estimate
-    return {name: value, f"{name}_ci": interval and list(interval)}
 
 
 @dataclass
@@ -73,9 +71,8 @@ class Scorecard:
             if call.by_model and call.seat == seat
         ]
         times = [call.ms for call in calls if call.ms is not None and not call.cached]
-        typical, slow = np.percentile(times, [50, 95]).round(3).tolist() if times else (None, None)
         invalid = sum(call.invalid for call in calls)
-        return {"model_calls": len(calls), "invalid": invalid, "ms_p50": typical, "ms_p95": slow}
+        return {"model_calls": len(calls), "invalid": invalid, **latency_fields(times)}
 
     def why_unranked(self) -> str | None:
         if errors := self.errors:
@@ -100,7 +97,7 @@ class Scorecard:
     def skill(self, store: Store, game: AnyGame) -> Json:
         counted = self.counted
         if counted and all(grading.played_by_oracle(*each) for each in counted):
-            exact = fields("skill", Estimate(100.0, (100.0, 100.0)))
+            exact = estimate_fields("skill", Estimate(100.0, (100.0, 100.0)))
             return {**exact, "blunder_rate": 0.0, "graded": len(counted)}
         by_seed = defaultdict(list)
         for episode, seat in counted:
@@ -109,7 +106,7 @@ class Scorecard:
         clusters = [np.concatenate(parts) for parts in by_seed.values()]
         losses = np.concatenate([[], *map(grading.losses, clusters)])
         return {
-            **fields("skill", Estimate(*skill(cluster["grade"] for cluster in clusters))),
+            **estimate_fields("skill", skill(cluster["grade"] for cluster in clusters)),
             "blunder_rate": float(grading.is_blunder(game, losses).mean()) if len(losses) else None,
             "graded": sum(map(len, by_seed.values())),
         }

@@ -1,6 +1,6 @@
 """One game's leaderboard within a run."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from statistics import fmean
 
 import numpy as np
@@ -11,37 +11,21 @@ from decision_arcade.game import Json
 from decision_arcade.measure import intervals, meetings
 from decision_arcade.measure.intervals import Estimate, Floats
 from decision_arcade.measure.meetings import Meetings
-from decision_arcade.measure.ranks import Place, places
+from decision_arcade.measure.ranks import places
 from decision_arcade.players.baselines import asks_oracle, baseline
+from decision_arcade.runner.fields import (
+    estimate_fields,
+    pair_records,
+    place_fields,
+    record_fields,
+)
 from decision_arcade.runner.plan import Contest, Plan
 from decision_arcade.runner.references import REFERENCE_SPECS
 from decision_arcade.runner.scale import RATE, Scale
-from decision_arcade.runner.scorecard import Scorecard, fields, scorecards
+from decision_arcade.runner.scorecard import Scorecard, scorecards
 from decision_arcade.store import references
 from decision_arcade.store.database import Store
 from decision_arcade.store.runs import Run
-
-RECORD = ("wins", "draws", "losses")
-
-
-def place_fields(place: Place | None, unranked: str | None) -> Json:
-    place = place or Place()
-    return {**place._asdict(), "beats": list(place.beats), "unranked": unranked}
-
-
-def record_fields(record: Iterable[int] | None) -> Json:
-    if record is None:
-        return dict.fromkeys(RECORD)
-    return dict(zip(RECORD, map(int, record), strict=True))
-
-
-def pair_records(labels: Sequence[str], met: Meetings) -> list[Json]:
-    """The W-D-L matrix as rows, for each pair that has met, in both directions."""
-    records = met.records()
-    return [
-        {"player": labels[own], "opponent": labels[other], **record_fields(records[own, other])}
-        for own, other in np.argwhere(records.any(axis=2)).tolist()
-    ]
 
 
 class Standings:
@@ -134,8 +118,10 @@ class Standings:
             "game": self.game.id,
             "player": label,
             "n": len(counted),
-            **fields("mean", self.scale.mean(scores)),
-            **fields("points", self.scale.points(scores, self._plan.specs[label] == "oracle")),
+            **estimate_fields("mean", self.scale.mean(scores)),
+            **estimate_fields(
+                "points", self.scale.points(scores, self._plan.specs[label] == "oracle")
+            ),
             **card.skill(self._store, self.game),
             "errors": len(errors),
             **card.replies(),
@@ -144,7 +130,7 @@ class Standings:
             "censored": sum(each.episode.censored for each in counted),
             "match_points": None,
             **record_fields(record),
-            **fields("win_rate", win_rate),
+            **estimate_fields("win_rate", win_rate),
             "stats": card.stats(self.game),
             "badges": self._badges(label),
             "no_points": self.scale.why_none(scores),
@@ -172,7 +158,9 @@ class Standings:
             else:
                 points = self.scale.points(scores, name == "oracle")
             line = {"game": self.game.id, "player": name, "n": sum(map(len, by_seed.values()))}
-            line |= fields("mean", self.scale.mean(scores)) | fields("points", points)
+            line |= estimate_fields("mean", self.scale.mean(scores)) | estimate_fields(
+                "points", points
+            )
             lines.append(line | {"badges": list(baseline(spec).badges(self.game))})
         return lines
 

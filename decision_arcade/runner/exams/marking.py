@@ -12,11 +12,16 @@ from decision_arcade.game import Json
 from decision_arcade.measure import findings
 from decision_arcade.measure.calibration import calibration, forecast
 from decision_arcade.measure.findings import Pick
+from decision_arcade.measure.intervals import Estimate
 from decision_arcade.measure.ranks import too_many_invalid
-from decision_arcade.measure.skill import Grade, Skill, grade, skill
+from decision_arcade.measure.skill import Grade, grade, skill
 from decision_arcade.measure.stability import Consensus, consensus
 from decision_arcade.runner.exams.positions import Position, Suite, checksum
 from decision_arcade.runner.exams.sitting import Reply
+from decision_arcade.runner.fields import (
+    estimate_fields,
+    latency_fields,
+)
 from decision_arcade.runner.grading import is_blunder
 from decision_arcade.turn import Answer
 
@@ -43,15 +48,11 @@ def _mean(values: Iterable[float | None]) -> float | None:
     return fmean(known) if known else None
 
 
-def _skill(graded: Iterable[tuple[int, Grade]]) -> Skill:
+def _skill(graded: Iterable[tuple[int, Grade]]) -> Estimate:
     clusters = defaultdict(list)
     for cluster, each in graded:
         clusters[cluster].append(each)
     return skill(clusters.values(), alike=True)
-
-
-def _skill_fields(measured: Skill) -> Json:
-    return {"skill": measured.value, "skill_ci": measured.interval and list(measured.interval)}
 
 
 def described(suite: Suite, position: Position) -> Json:
@@ -109,7 +110,7 @@ class Sheet:
         times = [answer.ms for answer in answers if answer.ms is not None]
         result: Json = {
             "n": len(entries),
-            **_skill_fields(measured),
+            **estimate_fields("skill", measured),
             "best_rate": _mean(entry.loss == 0 for entry in entries),
             "blunder_rate": _mean(is_blunder(self.suite.game, losses).tolist()),
             "ece": calibrated.ece,
@@ -122,8 +123,7 @@ class Sheet:
             "errors": len(self.unscored),
             "error": self.error,
             "cache_hits": sum(answer.cached for answer in answers),
-            "ms_p50": float(np.percentile(times, 50)) if times else None,
-            "ms_p95": float(np.percentile(times, 95)) if times else None,
+            **latency_fields(times),
             "calibration": [each._asdict() for each in calibrated.bins],
             "slots": _slots(picks),
             "phases": self._phases(),
@@ -162,7 +162,7 @@ class Sheet:
         for entry in self.entries:
             by_phase[entry.position.phase].append(entry.graded())
         rows = [
-            {"phase": phase, "n": len(graded), **_skill_fields(_skill(graded))}
+            {"phase": phase, "n": len(graded), **estimate_fields("skill", _skill(graded))}
             for phase, graded in by_phase.items()
         ]
         return sorted(rows, key=lambda row: row["skill"])
