@@ -9,7 +9,8 @@ from decision_arcade.commands import Exit, arguments, output
 from decision_arcade.episode import Episode
 from decision_arcade.errors import InputError, NotFoundError
 from decision_arcade.replay import mismatch, replay
-from decision_arcade.store import episodes, exports, runs
+from decision_arcade.runner import exports
+from decision_arcade.store import episodes, runs
 from decision_arcade.store.database import opened
 
 

@@ -10,7 +10,7 @@ from decision_arcade.commands.progress import display
 from decision_arcade.errors import ArcadeError, InputError
 from decision_arcade.game import Json
 from decision_arcade.players.base import AnyPlayer
-from decision_arcade.runner import benchmark, report
+from decision_arcade.runner import benchmark, exports, report
 from decision_arcade.runner.watcher import Stop
 from decision_arcade.runner.workers import Mapper, in_this_process, processes
 from decision_arcade.store.database import Store
@@ -68,7 +68,7 @@ def execute(
 def export(args: Namespace, document: Json) -> None:
     output.write_json(args.json, document)
     if args.csv:
-        output.write_text(args.csv, report.csv_text(document))
+        output.write_text(args.csv, exports.csv_text(document))
 
 
 def deliver(args: Namespace, document: Json, saved: bool) -> Exit:

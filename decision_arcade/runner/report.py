@@ -1,8 +1,6 @@
-"""A run's figures, and the documents that hold them."""
+"""A run's figures, and the document that holds them."""
 
-import csv
-import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -22,8 +20,6 @@ from decision_arcade.store import episodes as saved_episodes
 from decision_arcade.store import runs
 from decision_arcade.store.database import Store
 from decision_arcade.store.runs import Run
-
-_FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 def figures(store: Store, run: Run, episodes: Sequence[Episode]) -> Json:
@@ -105,38 +101,3 @@ def document(store: Store, run: Run) -> Json:
             # A plug-in game is gone, which must not lock the episodes in.
             found = {"results": [], "overall": [], "no_figures": str(error)}
     return {**run.header(), **(found or {}), "episodes": [each.to_json() for each in episodes]}
-
-
-def csv_text(document: Json) -> str:
-    """A row for each game and player, then the overall rows. A comparison is one row."""
-    rows = document.get("results") or document.get("ratings") or []
-    rows = [*rows, *({"game": "overall", **row} for row in document.get("overall") or ())]
-    if "verdict" in document:
-        rows = [{key: value for key, value in document.items() if not isinstance(value, dict)}]
-    flat = [dict(_cells(row)) for row in rows]
-    headings = [*{heading: 0 for row in flat for heading in row}] or ["game", "player"]
-    text = io.StringIO()
-    writer = csv.writer(text)
-    for line in (headings, *(map(row.get, headings) for row in flat)):
-        writer.writerow(map(_inert, line))
-    # A server's error may hold half a surrogate pair, which no file can.
-    return text.getvalue().encode(errors="replace").decode()
-
-
-def _cells(row: Json) -> Iterator[tuple[str, object]]:
-    """An interval becomes two columns. What would need a table of its own is left to the JSON."""
-    for key, value in row.items():
-        if key.endswith("_ci"):
-            yield from zip((f"{key}_low", f"{key}_high"), value or (None, None), strict=True)
-        elif isinstance(value, dict):
-            yield from _cells({f"{key}.{name}": inner for name, inner in value.items()})
-        elif not isinstance(value, list):
-            yield key, value
-        elif value and all(isinstance(item, str) for item in value):
-            yield key, "; ".join(value)
-
-
-def _inert(cell: object) -> object:
-    """Text that a spreadsheet would run as a formula gets the mark that keeps it text."""
-    risky = isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_STARTS)
-    return f"'{cell}" if risky else cell

@@ -14,7 +14,7 @@ from decision_arcade.errors import InputError
 from decision_arcade.game import Json
 from decision_arcade.players.base import AnyPlayer
 from decision_arcade.players.shortcuts import Shortcuts
-from decision_arcade.runner import benchmark, report, speed, suites
+from decision_arcade.runner import benchmark, exports, report, speed, suites
 from decision_arcade.runner.plan import DEFAULT_GAMES, MAX_GAMES, Format, Plan, make_plan
 from decision_arcade.runner.watcher import Stop
 from decision_arcade.store import episodes, runs
@@ -213,7 +213,7 @@ class Runs:
         run = self._find(name)
         document, file_name = report.document(self._store, run), f"arcade-{run.id}.{suffix}"
         if suffix == "csv":
-            return Response.download(file_name, report.csv_text(document), "text/csv")
+            return Response.download(file_name, exports.csv_text(document), "text/csv")
         return Response.download(
             file_name, Response.json(document).body.decode(), "application/json"
         )

@@ -5,6 +5,7 @@ import pytest
 from rich.console import Console
 
 from decision_arcade.commands import leaderboards
+from decision_arcade.runner import exports
 from decision_arcade.runner import report as reports
 from decision_arcade.store import runs
 from decision_arcade.store.database import opened
@@ -152,7 +153,7 @@ def test_figures_stay_whole_in_a_narrow_terminal(report):
 
 def test_csv_keeps_labels_text_and_numbers_numbers(report):
     found = report("benchmark", "pick", ["=1+1=fixed", '+2,"x"=greedy'])
-    rows = list(csv.DictReader(io.StringIO(reports.csv_text(found))))
+    rows = list(csv.DictReader(io.StringIO(exports.csv_text(found))))
     assert [(row["game"], row["player"]) for row in rows] == [
         ("pick", '\'+2,"x"'),
         ("pick", "'=1+1"),
@@ -164,6 +165,6 @@ def test_csv_keeps_labels_text_and_numbers_numbers(report):
 
 def test_csv_of_an_exam_and_a_comparison():
     exam = {"results": [{"game": "g", "player": "@a", "skill_ci": None, "phases": [{"n": 1}]}]}
-    assert reports.csv_text(exam) == "game,player,skill_ci_low,skill_ci_high\r\ng,'@a,,\r\n"
+    assert exports.csv_text(exam) == "game,player,skill_ci_low,skill_ci_high\r\ng,'@a,,\r\n"
     verdict = {"params": {"seed": 0}, "verdict": "worse", "difference": -4.5}
-    assert reports.csv_text(verdict) == "verdict,difference\r\nworse,-4.5\r\n"
+    assert exports.csv_text(verdict) == "verdict,difference\r\nworse,-4.5\r\n"
