@@ -20,6 +20,8 @@ def read_episodes(file: Path) -> list[Episode]:
     """Raises `InputError` naming the field that is missing or wrong."""
     from pydantic import TypeAdapter, ValidationError
 
+    from decision_arcade.runner.validation import first_fault
+
     try:
         if file.stat().st_size > MAX_BYTES:
             raise InputError(f"it is over the {MAX_BYTES // 2**20:,} MB that an export may have")
@@ -41,9 +43,8 @@ def read_episodes(file: Path) -> list[Episode]:
     try:
         return TypeAdapter(list[Episode]).validate_python(shaped)
     except ValidationError as error:
-        first = error.errors()[0]
-        place = ".".join(str(part) for part in first["loc"] if part != "conditions")
-        raise InputError(f"{file}: episodes.{place}: {first['msg']}") from None
+        field, fault = first_fault(error)
+        raise InputError(f"{file}: episodes.{field.replace('.conditions', '')}: {fault}") from None
 
 
 def csv_text(document: Json) -> str:

@@ -7,7 +7,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StrictInt, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, StrictInt, ValidationError
 
 from decision_arcade import catalog
 from decision_arcade.episode import MAX_SEED, Conditions
@@ -16,11 +16,11 @@ from decision_arcade.game import AnyGame, Control, Json
 from decision_arcade.players.base import AnyPlayer
 from decision_arcade.players.baselines import baseline
 from decision_arcade.runner.plan import MAX_GAMES, Contest, Plan, panel
+from decision_arcade.runner.validation import AnyCase, first_fault
 
 FOLDER = Path(__file__).parent.parent / "data" / "suites"
 MAX_BYTES = 16 * 2**20
 
-_AnyCase = BeforeValidator(lambda text: text.strip().lower() if isinstance(text, str) else text)
 _Seed = Annotated[StrictInt, Field(ge=0, le=MAX_SEED)]
 
 
@@ -32,11 +32,11 @@ class SuiteGame(_Strict):
     # People type the id 2048 without quotes.
     game: Annotated[str, Field(coerce_numbers_to_str=True)]
     version: StrictInt
-    control: Annotated[Control, _AnyCase]
+    control: Annotated[Control, AnyCase]
     seeds: list[_Seed] = Field(min_length=1, max_length=MAX_GAMES)
     max_steps: Annotated[StrictInt, Field(ge=1)] | None = None
     seats: Annotated[list[Literal[0, 1]], Field(min_length=1)] | None = None
-    opponents: Annotated[list[Annotated[str, _AnyCase]], Field(min_length=1)] | None = None
+    opponents: Annotated[list[Annotated[str, AnyCase]], Field(min_length=1)] | None = None
     tapes: dict[int, dict[str, list[StrictInt]]] = {}
 
 
@@ -44,7 +44,7 @@ class Suite(_Strict):
     format_version: Literal[1]
     name: str = Field(min_length=1, max_length=80)
     description: str = ""
-    measure: Annotated[Literal["points", "mean", "win_rate"], _AnyCase]
+    measure: Annotated[Literal["points", "mean", "win_rate"], AnyCase]
     games: list[SuiteGame] = Field(min_length=1)
 
     def contests(self, labels: Sequence[str] = ()) -> list[Contest]:
@@ -136,9 +136,8 @@ def read(file: Path) -> Suite:
             raise InputError(f"{file} is over the {MAX_BYTES // 2**20} MB that a suite may have")
         return Suite.model_validate_json(file.read_text(encoding="utf-8-sig"))
     except ValidationError as error:
-        first = error.errors()[0]
-        field = ".".join(map(str, first["loc"])) or "the document"
-        raise InputError(f"{file}: {field}: {first['msg']}") from None
+        field, fault = first_fault(error)
+        raise InputError(f"{file}: {field or 'the document'}: {fault}") from None
     except (OSError, UnicodeError) as error:
         raise InputError(f"cannot read {file} as UTF-8 text: {error}") from None
 

@@ -13,6 +13,7 @@ from pydantic_core import from_json
 
 from decision_arcade.errors import ArcadeError, BackendError, InputError, NotFoundError
 from decision_arcade.game import Json
+from decision_arcade.runner.validation import first_fault
 
 JSON_TYPE = "application/json"
 _LONGEST_ERROR = 1000
@@ -107,12 +108,11 @@ def _validated(kind: type[AnyForm], given: Mapping[str, Any], strict: bool) -> A
     try:
         return kind.model_validate(given, strict=strict)
     except ValidationError as error:
-        first = error.errors()[0]
-        name = ".".join(map(str, first["loc"]))
-        if first["type"] == "extra_forbidden":
+        name, fault = first_fault(error)
+        if error.errors()[0]["type"] == "extra_forbidden":
             known = ", ".join(kind.model_fields) or "none"
             raise InputError(f"unknown field {name!r} (known: {known})") from error
-        raise InputError(f"{name}: {first['msg']}") from error
+        raise InputError(f"{name}: {fault}") from error
 
 
 Handler = Callable[..., Any]

@@ -16,11 +16,12 @@ from decision_arcade.players.base import AnyPlayer
 from decision_arcade.players.shortcuts import Shortcuts
 from decision_arcade.runner import benchmark, exports, report, speed, suites
 from decision_arcade.runner.plan import DEFAULT_GAMES, MAX_GAMES, Format, Plan, make_plan
+from decision_arcade.runner.validation import AnyCase
 from decision_arcade.runner.watcher import Stop
 from decision_arcade.store import episodes, runs
 from decision_arcade.store.database import Store
 from decision_arcade.store.runs import Kind, Run, Status
-from decision_arcade.web.forms import AnyCase, ConditionsForm, Name, Seed
+from decision_arcade.web.forms import ConditionsForm, Name, Seed
 from decision_arcade.web.job import Job, progress
 from decision_arcade.web.lobby import Lobby
 from decision_arcade.web.messages import Form, HttpError, Request, Response, Routes
