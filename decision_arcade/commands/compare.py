@@ -72,7 +72,7 @@ def _of_runs(args: Namespace, terms: Terms) -> Json:
 def _of_players(args: Namespace, terms: Terms) -> Json:
     a, b = specs.player(args.a), specs.player(args.b)
     if a.label.casefold() == b.label.casefold():
-        a, b = specs.player(f"A={a.spec}"), specs.player(f"B={b.spec}")
+        a, b = specs.player(args.a, "A"), specs.player(args.b, "B")
     speed.restrict((a, b), arguments.shortcuts(args))
     if args.file is not None and args.by == "points":
         raise InputError("--by points plays whole games, and a file has none: leave one out")

@@ -1,6 +1,7 @@
 """Turns `[label=]spec` into players."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
 
 from decision_arcade.backends.base import Backend, Reply, shared
 from decision_arcade.backends.systemone import SystemOne
@@ -41,6 +42,18 @@ def players(texts: Iterable[str], note: Callable[[str], None] = print) -> list[A
     """Players with distinct labels, groups expanded. `note` is told what a group leaves out."""
     words = [word.strip() for text in texts for word in names_in(text)]
     named = {word: player(word) for word in words if word.lower() not in GROUPS}
+    return line_up(words, named, partial(_group, note=note))
+
+
+def line_up(
+    words: Iterable[str],
+    named: Mapping[str, AnyPlayer],
+    members: Callable[[str, set[str]], Iterable[AnyPlayer]],
+) -> list[AnyPlayer]:
+    """The players of `words`, in order. A word that is not in `named` is a group.
+
+    `members(group, taken)` gives a group's players, less those whose folded label is taken.
+    """
     own_labels = {each.label.casefold() for each in named.values()}
     chosen: dict[str, AnyPlayer] = {}
     for word in words:
@@ -48,12 +61,12 @@ def players(texts: Iterable[str], note: Callable[[str], None] = print) -> list[A
             label = named[word].label
             if label.casefold() in chosen:
                 raise InputError(
-                    f"two players are called {label!r}: give one a label, as in b=SPEC"
+                    f"two players are called {label!r}: give one a label, as in b=PLAYER"
                 )
             chosen[label.casefold()] = named[word]
         else:
-            members = _group(word.lower(), {*own_labels, *chosen}, note)
-            chosen.update({each.label: each for each in members})
+            group = members(word.lower(), {*own_labels, *chosen})
+            chosen |= {each.label.casefold(): each for each in group}
     return list(chosen.values())
 
 
@@ -88,9 +101,9 @@ def names_in(text: str) -> list[str]:
     return [text] if ":" in text or "=" in text else (text.replace(",", " ").split() or [text])
 
 
-def _group(name: str, present: set[str], note: Callable[[str], None]) -> Iterator[AnyPlayer]:
+def _group(name: str, taken: set[str], note: Callable[[str], None]) -> Iterator[AnyPlayer]:
     members = everyone() if name == "all" else map(player, BASELINES)
-    for member in (each for each in members if each.label not in present):
+    for member in (each for each in members if each.label not in taken):
         if isinstance(member, BackedModel) and member.backend.paid:
             note(f"all leaves out {member.label}, a paid hosted model: name it to include it")
         else:

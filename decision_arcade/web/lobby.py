@@ -9,6 +9,7 @@ from decision_arcade.players.base import AnyPlayer
 from decision_arcade.players.baselines import BASELINES, baseline
 from decision_arcade.players.facts import facts_of
 from decision_arcade.players.pipeline import BackedModel
+from decision_arcade.players.specs import line_up
 
 _PREFERRED = ("house", "greedy")
 
@@ -39,19 +40,10 @@ class Lobby:
         """As `--players` reads them, but the groups and `label=name` reach only these players."""
         words = [word.strip() for word in words]
         named = {word: self._entrant(word) for word in words if not self._group(word)}
-        own_labels = {player.label.casefold() for player in named.values()}
-        chosen: dict[str, AnyPlayer] = {}
-        for word in words:
-            if word not in named:
-                left = (each for each in self._group(word) if each not in own_labels)
-                chosen |= {label: self.find(label) for label in left}
-            elif (label := named[word].label.casefold()) in chosen:
-                raise InputError(
-                    f"two players are called {label!r}: give one a label, as in b=NAME"
-                )
-            else:
-                chosen[label] = named[word]
-        return list(chosen.values())
+        return line_up(words, named, self._members)
+
+    def _members(self, group: str, taken: set[str]) -> list[AnyPlayer]:
+        return [self.find(label) for label in self._group(group) if label not in taken]
 
     def _group(self, word: str) -> list[str]:
         group = word.lower()

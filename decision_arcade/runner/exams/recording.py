@@ -25,7 +25,7 @@ class Recording:
     ) -> None:
         specs = {player.label: player.spec for player in players}
         if len(specs) < len(players):
-            raise InputError("two players share a label: give one its own, as in b=SPEC")
+            raise InputError("two players share a label: give one its own, as in b=PLAYER")
         self._store, self._games, self._players, self._stop = store, games, players, stop
         self.run: Run = runs.create(store, kind, {**params, "specs": specs})
 
