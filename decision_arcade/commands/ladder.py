@@ -7,7 +7,8 @@ from rich.console import Console
 
 from decision_arcade import catalog
 from decision_arcade.commands import Exit, arguments, output, running
-from decision_arcade.commands.leaderboards import (
+from decision_arcade.commands.progress import display
+from decision_arcade.commands.ranked_tables import (
     Column,
     estimate_text,
     print_notes,
@@ -15,7 +16,6 @@ from decision_arcade.commands.leaderboards import (
     ranking_notes,
     record,
 )
-from decision_arcade.commands.progress import display
 from decision_arcade.game import Json
 from decision_arcade.players import specs
 from decision_arcade.runner import speed
