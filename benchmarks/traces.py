@@ -58,8 +58,8 @@ def cost_of_tracing(store: Store, game: AnyGame, decisions: int = 3000) -> None:
             writer.add(Trace.of(episode, move))
             if move.turn.step == 0:
                 writer.flush()
-    both, tracing = (1e6 * at / decisions for at in (process_time() - started, playing))
-    print(f"{game.id:<7} CPU a decision: {both:4.0f} µs, of which the trace {both - tracing:.0f}")
+    both, bare = (1e6 * at / decisions for at in (process_time() - started, playing))
+    print(f"{game.id:<7} CPU a decision: {both:4.0f} µs, of which the trace {both - bare:.0f}")
 
 
 def real_traces(game: AnyGame) -> Iterator[Trace]:

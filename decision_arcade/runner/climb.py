@@ -14,11 +14,11 @@ from decision_arcade.runner import grading, ladder, speed
 from decision_arcade.runner.benchmark import why_not
 from decision_arcade.runner.exams import suites
 from decision_arcade.runner.exams.positions import first_positions
-from decision_arcade.runner.exams.recording import Recording
 from decision_arcade.runner.exams.sitting import Candidate, Sitting, tasks_of
 from decision_arcade.runner.plan import DEFAULT_GAMES, Contest, Fixture, Plan, make_plan
 from decision_arcade.runner.play import Session
 from decision_arcade.runner.pool import identity
+from decision_arcade.runner.recording import Recording
 from decision_arcade.runner.watcher import Stop, Watcher
 from decision_arcade.store import episodes, grades
 from decision_arcade.store.database import Store

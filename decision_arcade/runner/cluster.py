@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from decision_arcade import catalog
 from decision_arcade.errors import InputError
-from decision_arcade.runner.workers import Mapper, Pool, work_a_while
+from decision_arcade.runner.workers import Mapper, Workers, work_a_while
 
 _CONNECT_SECONDS = 5
 
@@ -48,6 +48,6 @@ def cluster(address: str) -> Iterator[Mapper]:
         # Ray itself runs a task again when its worker or node dies.
         remote = ray.remote(work_a_while)
         width = max(1, int(ray.cluster_resources().get("CPU", 1)))
-        yield Pool(lambda *arguments: remote.remote(*arguments).future(), width)
+        yield Workers(lambda *arguments: remote.remote(*arguments).future(), width)
     finally:
         ray.shutdown()

@@ -40,7 +40,7 @@ class SuiteGame(_Strict):
     tapes: dict[int, dict[str, list[StrictInt]]] = {}
 
 
-class Suite(_Strict):
+class FrozenSuite(_Strict):
     format_version: Literal[1]
     name: str = Field(min_length=1, max_length=80)
     description: str = ""
@@ -130,11 +130,11 @@ def _check_tapes(game: AnyGame, entry: SuiteGame) -> None:
             raise InputError(f"tapes.{seed}: {error}") from None
 
 
-def read(file: Path) -> Suite:
+def read(file: Path) -> FrozenSuite:
     try:
         if file.stat().st_size > MAX_BYTES:
             raise InputError(f"{file} is over the {MAX_BYTES // 2**20} MB that a suite may have")
-        return Suite.model_validate_json(file.read_text(encoding="utf-8-sig"))
+        return FrozenSuite.model_validate_json(file.read_text(encoding="utf-8-sig"))
     except ValidationError as error:
         field, fault = first_fault(error)
         raise InputError(f"{file}: {field or 'the document'}: {fault}") from None
@@ -146,13 +146,13 @@ def names() -> list[str]:
     return sorted(file.stem for file in FOLDER.glob("*.json"))
 
 
-def built_in(name: str) -> Suite:
+def built_in(name: str) -> FrozenSuite:
     if name.lower() not in names():
         raise unknown("suite", name, names())
     return read(FOLDER / f"{name.lower()}.json")
 
 
-def find(name_or_file: str) -> Suite:
+def find(name_or_file: str) -> FrozenSuite:
     """A built-in suite by its name, else a user's file."""
     file = Path(os.path.expanduser(name_or_file))
     is_file = name_or_file.lower() not in names() and (file.suffix or os.path.isfile(file))

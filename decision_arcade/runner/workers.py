@@ -60,7 +60,7 @@ def in_this_process(
         yield done
 
 
-class Pool:
+class Workers:
     """A `Mapper` over `width` workers. The work of one that dies is handed out again."""
 
     def __init__(self, submit: Callable[..., Future[Any]], width: int) -> None:
@@ -134,7 +134,7 @@ def processes(jobs: int) -> Iterator[Mapper]:
             return submit(*arguments)
 
     try:
-        yield Pool(submit, jobs)
+        yield Workers(submit, jobs)
     finally:
         for worker in set(multiprocessing.active_children()) - others:
             worker.kill()

@@ -71,6 +71,12 @@ def find(store: Store, name: str) -> Episode:
     return Episode.from_json(json.loads(rows[0][0]))
 
 
+def run_of(store: Store, episode: Episode) -> str | None:
+    with store.reading() as db:
+        row = db.execute("SELECT run_id FROM episodes WHERE id = ?", (episode.id,)).fetchone()
+    return row[0] if row else None
+
+
 def of_run(store: Store, run_id: str) -> list[Episode]:
     """In the order of the run's plan, whatever order they ended in."""
     with store.reading() as db:

@@ -1,16 +1,10 @@
-"""An episode's company: its run, and the games that had the same luck."""
+"""Finds the saved games that had the same luck as an episode."""
 
 from decision_arcade.episode import Episode
 from decision_arcade.game import Json
 from decision_arcade.store.database import Store
 
 _MOST = 50
-
-
-def run_of(store: Store, episode: Episode) -> str | None:
-    with store.reading() as db:
-        row = db.execute("SELECT run_id FROM episodes WHERE id = ?", (episode.id,)).fetchone()
-    return row[0] if row else None
 
 
 def others(store: Store, episode: Episode) -> list[Json]:

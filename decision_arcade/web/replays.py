@@ -78,7 +78,7 @@ class Replays:
         episode = episodes.find(self._store, name)
         return {
             **episode.to_json(),
-            "run_id": same_seed.run_of(self._store, episode),
+            "run_id": episodes.run_of(self._store, episode),
             "same_seed": same_seed.others(self._store, episode),
         }
 

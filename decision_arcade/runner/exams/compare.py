@@ -10,9 +10,9 @@ from decision_arcade.players.base import AnyPlayer
 from decision_arcade.runner import speed
 from decision_arcade.runner.exams.marking import EXAMPLES, described
 from decision_arcade.runner.exams.positions import Group, Position, Suite
-from decision_arcade.runner.exams.recording import Recording
 from decision_arcade.runner.exams.sitting import Candidate, Reply, Sitting, Task, tasks_of
 from decision_arcade.runner.exams.verdict import Ending, Side, Terms, Trial
+from decision_arcade.runner.recording import Recording
 from decision_arcade.runner.watcher import Stop, Watcher
 from decision_arcade.store.database import Store
 from decision_arcade.store.traces import TraceWriter

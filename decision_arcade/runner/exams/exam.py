@@ -10,7 +10,6 @@ from decision_arcade.players.base import AnyPlayer
 from decision_arcade.runner import speed
 from decision_arcade.runner.exams.marking import Sheet
 from decision_arcade.runner.exams.positions import Suite, first_positions
-from decision_arcade.runner.exams.recording import Recording
 from decision_arcade.runner.exams.sitting import (
     MAX_ORDERS,
     Candidate,
@@ -19,6 +18,7 @@ from decision_arcade.runner.exams.sitting import (
     Task,
     tasks_of,
 )
+from decision_arcade.runner.recording import Recording
 from decision_arcade.runner.watcher import Stop, Watcher
 from decision_arcade.store.database import Store
 from decision_arcade.store.traces import TraceWriter

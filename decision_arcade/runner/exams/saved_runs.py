@@ -13,12 +13,12 @@ from decision_arcade.game import Json
 from decision_arcade.runner.exams.compare import SkillTrial
 from decision_arcade.runner.exams.file_suite import FileSuite
 from decision_arcade.runner.exams.positions import checksum, covering
-from decision_arcade.runner.exams.recording import Recording
 from decision_arcade.runner.exams.sitting import Reply
 from decision_arcade.runner.exams.suites import game_suite
 from decision_arcade.runner.exams.verdict import Terms
 from decision_arcade.runner.exams.whole_games import PointsTrial, check_has_points, measure_ruler
 from decision_arcade.runner.plan import Contest, Plan
+from decision_arcade.runner.recording import Recording
 from decision_arcade.runner.watcher import Stop, Watcher
 from decision_arcade.store import episodes, runs
 from decision_arcade.store.database import Store

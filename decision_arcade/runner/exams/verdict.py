@@ -9,7 +9,7 @@ from decision_arcade.errors import InputError
 from decision_arcade.game import Json
 from decision_arcade.measure.ranks import too_many_invalid
 from decision_arcade.measure.sequential import REQUIREMENTS, Bounds, PairedTest, Requirement
-from decision_arcade.runner.exams.recording import Recording
+from decision_arcade.runner.recording import Recording
 
 MAX_DECISIONS = 100_000_000
 _DECISIONS_TO_PASS = 200

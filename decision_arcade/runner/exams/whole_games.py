@@ -15,10 +15,10 @@ from decision_arcade.players.base import AnyPlayer
 from decision_arcade.runner import references, speed
 from decision_arcade.runner.exams.compare import require_available
 from decision_arcade.runner.exams.marking import EXAMPLES
-from decision_arcade.runner.exams.recording import Recording
 from decision_arcade.runner.exams.verdict import Ending, Side, Terms, Trial
 from decision_arcade.runner.plan import MAX_GAMES, Contest, Fixture, make_plan
 from decision_arcade.runner.play import GIVE_UP_AFTER, Session
+from decision_arcade.runner.recording import Recording
 from decision_arcade.runner.scale import Scale, score_limits
 from decision_arcade.runner.watcher import Stop, Watcher
 from decision_arcade.store import references as saved_references

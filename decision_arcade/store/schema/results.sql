@@ -37,6 +37,7 @@ CREATE TABLE episodes (
     record TEXT NOT NULL,
     UNIQUE (run_id, slot)
 );
+CREATE INDEX episodes_by_seed ON episodes (conditions, seed);
 CREATE INDEX episodes_pooled ON episodes (
     conditions, fingerprint0, fingerprint1, seed, score0, score1, label0, label1,
     calls0, calls1, invalid0, invalid1

@@ -1,4 +1,4 @@
-"""Saves an exam or a comparison as a run, however it ends."""
+"""Saves an exam, a comparison or a ladder as a run, however it ends."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager

@@ -1,1 +1,0 @@
-CREATE INDEX episodes_by_seed ON episodes (conditions, seed);
