@@ -15,10 +15,13 @@ export const runLetter = (index) =>
 
 function differing(runs, game) {
   const [a, b] = runs.map((run) => ({
+    seed: run.params.contests?.find((each) => each.game === game)?.seeds[0],
     ...run.params,
     ...run.games?.find((each) => each.game === game),
   }));
-  return [...CONDITIONS, "seed"].filter((key) => key in a && key in b && a[key] !== b[key]);
+  return [...CONDITIONS, "seed"].filter(
+    (key) => a[key] !== undefined && b[key] !== undefined && a[key] !== b[key],
+  );
 }
 
 function gameCard(runs, rows, title) {

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+from decision_arcade.commands import main
 from tests.browser.parts import PHONE, card, decision, overflows, press, run_id, stat
 
 pytestmark = pytest.mark.needs("chromium")
@@ -137,6 +138,17 @@ def test_two_runs_side_by_side_warn_of_unequal_conditions(visit, saved):
     page.get_by_role("button", name="side by side").click()
     expect(card(page, "Flappy Bird").locator("tbody tr")).to_have_count(5)
     expect(page.locator(".notice")).to_contain_text("The runs differ in control")
+
+
+def test_two_runs_side_by_side_warn_of_other_seeds(visit):
+    for seed in (0, 5):
+        command = f"benchmark --game flappy --games 1 --players random --seed {seed}"
+        assert main(command.split()) == 0
+    page = visit("/benchmarks?game=flappy")
+    for row in (0, 1):
+        page.get_by_role("checkbox").nth(row).check()
+    page.get_by_role("button", name="side by side").click()
+    expect(page.locator(".notice")).to_contain_text("The runs differ in seed:")
 
 
 def test_a_ladder_record_opens_two_replays_side_by_side(visit, saved):
