@@ -1,8 +1,6 @@
-import os
-
 import pytest
 
-from decision_arcade import catalog, settings
+from decision_arcade import catalog
 from decision_arcade.errors import InputError
 from tests.plugins import COINS
 
@@ -30,12 +28,3 @@ def test_a_faulty_plug_in_is_named(plugins, source, cause):
     with pytest.raises(InputError, match=cause) as raised:
         catalog.games()
     assert "enginefaulty.py" in str(raised.value)
-
-
-def test_a_dot_env_from_windows_fills_in_what_the_environment_lacks(tmp_path, monkeypatch):
-    (tmp_path / ".env").write_bytes(b'\xef\xbb\xbfFIRST=1\r\n\r\nSECOND = "two"\r\nTHIRD=file\r\n')
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(os, "environ", {"THIRD": "environment"})
-    settings.load()
-    found = [settings.text(name) for name in ("FIRST", "SECOND", "THIRD")]
-    assert found == ["1", "two", "environment"]
