@@ -25,6 +25,7 @@ ORACLE_VERSION = 2
 """Raised with each change to the oracle's weights or scale."""
 
 _LARGEST_TYPED = 131_072
+_ROW_LABEL = re.compile(r"row\s*(\d+)\s*:", re.IGNORECASE)
 
 
 class State(NamedTuple):
@@ -88,7 +89,10 @@ def _last_move(state: State) -> Json | None:
 
 
 def _read_board(text: str) -> bytes:
-    rows = [row.replace(",", " ").split() for row in re.split(r"[/;\n]", text)]
+    if _ROW_LABEL.findall(text) not in ([], ["1", "2", "3", "4"]):
+        raise InputError("label the rows of a 2048 position 'Row 1:' to 'Row 4:', in that order")
+    lines = re.split(r"[/;\n]", _ROW_LABEL.sub("/", text))
+    rows = [line.replace(",", " ").split() for line in lines]
     rows = [row for row in rows if row]
     if [len(row) for row in rows] not in ([4, 4, 4, 4], [16]):
         raise InputError(

@@ -159,10 +159,16 @@ def test_the_oracle_plays_far_beyond_greedy():
         " 2 4 0 0 / 0 0 0 0 / 0 0 0 0 / 0 0 0 8 / ",
         "2,4,0,0/0,0,0,0/0,0,0,0/0,0,0,8",
         "2\t4 . .\r\n. . . .\r\n\r\n. . . .\r\n. . . 8\r\n",
+        "row 1: 2 4 0 0 Row 2: 0 0 0 0 ROW 3: 0 0 0 0, Row4: 0 0 0 8",
     ],
 )
 def test_a_position_is_read_as_people_type_it(text):
     assert GAME.position(GAME.from_position(text, 0)) == "2 4 0 0/0 0 0 0/0 0 0 0/0 0 0 8"
+
+
+def test_the_text_of_a_question_is_a_position():
+    state = GAME.reset(3)
+    assert GAME.from_position(GAME.observe(state, "raw").state, 0).board == state.board
 
 
 @pytest.mark.parametrize(
@@ -174,6 +180,7 @@ def test_a_position_is_read_as_people_type_it(text):
         ("1 0 0 0/0 0 0 0/0 0 0 0/0 0 0 0", "'1' is no 2048 tile"),
         ("262144 0 0 0/0 0 0 0/0 0 0 0/0 0 0 0", "from 2 to 131072"),
         ("/".join([EMPTY] * 4), "at least one tile"),
+        ("Row 2: 2 0 0 0 Row 1: 0 0 0 0 Row 3: 0 0 0 0 Row 4: 0 0 0 0", "in that order"),
     ],
 )
 def test_a_bad_position_is_refused(text, cause):
