@@ -3,6 +3,8 @@
 A `models.py` in a folder of ARCADE_PLUGINS adds to both tables in the same way.
 """
 
+from importlib.resources import files
+
 from decision_arcade import settings
 from decision_arcade.backends.base import Backend
 from decision_arcade.backends.bev import Bev
@@ -56,6 +58,13 @@ FAMILIES: dict[str, Family] = {
 }
 
 MODELS = {
+    "house": Entry(
+        f"laya:{files('decision_arcade') / 'data' / 'house'}",
+        title="House",
+        size="0.6M",
+        licence="GPL-3.0-or-later",
+        badges=("trained on these games",),
+    ),
     "laya": Entry("laya:convaiinnovations/laya", title="Laya", size="421M", licence="Apache-2.0"),
     "jev": Entry(
         "jev:leobitz/jev-berta-base-zeroshot-classifier",

@@ -19,6 +19,8 @@ from decision_arcade.match import Match
 from decision_arcade.measure import intervals
 from decision_arcade.players import specs
 from decision_arcade.players.base import AnyPlayer
+from decision_arcade.players.shortcuts import Shortcuts
+from decision_arcade.runner import speed
 from decision_arcade.runner.scale import score_limits
 from decision_arcade.training import dataset, tracks
 
@@ -89,6 +91,7 @@ def main() -> None:
         specs.player("greedy"),
         1 if args.full else 10,
     )
+    speed.restrict([player], Shortcuts(cache=False))
     player.load()
     lines = []
     for row in ROWS:

@@ -83,7 +83,7 @@ class FromFile(Material):
         self._epoch: list[Lesson] = []
 
     def write_held_out(self) -> Path:
-        """For the verdict and later gates. It stays out of the model's folder, which gets shared."""
+        """For the verdict and later gates, outside the model's folder, which may be shared."""
         name = f"{Path(self._path).stem}-{text_hash(self._held_out_text):016x}.jsonl"
         file = settings.home() / "held-out" / name
         file.parent.mkdir(parents=True, exist_ok=True)
