@@ -41,7 +41,7 @@ class _Cost(NamedTuple):
 
 _PACKING = _Cost(seconds=1, decisions=2)
 # The kernels may have to be compiled, and calibration questions are longer than some games'.
-_CALIBRATION = _Cost(seconds=10, decisions=2.5 * calibration.QUESTIONS)
+_CALIBRATION = _Cost(seconds=10, decisions=3 * calibration.QUESTIONS)
 
 Calibrate = Callable[[LocalBackend], ComputePath]
 

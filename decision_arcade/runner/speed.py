@@ -48,10 +48,10 @@ def calibration_questions() -> list[Question]:
 
 
 def _calibrate(label: str, watcher: Watcher, stop: Stop, backend: LocalBackend) -> ComputePath:
-    def step() -> None:
+    def step(is_new: bool) -> None:
         if stop.due:
             raise _Stopped
-        watcher.advanced()
+        watcher.advanced(int(is_new))
 
     watcher.stage(f"calibrating {label}'s fast path (once)", calibration.QUESTIONS)
     return calibration.calibrate(backend, calibration_questions(), step)

@@ -22,7 +22,7 @@ def with_lead(lead):
 
 
 class Scripted:
-    """Its own call takes a second. `paths` gives each path's seconds and error in log odds."""
+    """Its own call takes a second when idle. `paths` gives each path's seconds and error in log odds."""
 
     device = "cpu"
     session = nullcontext
@@ -30,16 +30,20 @@ class Scripted:
     def __init__(self, paths, lead):
         self.paths, self.lead, self.now, self.prepared = paths, lead, 0.0, {}
 
+    def slowdown(self):
+        """The machine is busy until the first path has been measured."""
+        return 4 if self.now < 80 else 1
+
     def misfit(self, question):
         return None
 
     def reply(self, question):
-        self.now += 1
+        self.now += self.slowdown()
         return with_lead(self.lead)
 
     def fast_replies(self, path, questions):
         seconds, error = self.paths[path.name]
-        self.now += seconds * len(questions)
+        self.now += seconds * len(questions) * self.slowdown()
         return [with_lead(self.lead + error) for _ in questions]
 
 
@@ -50,7 +54,7 @@ def choose(monkeypatch):
         monkeypatch.setattr(calibration, "perf_counter", lambda: model.now)
         monkeypatch.setattr(runtime, "candidates", lambda device: list(paths))
         monkeypatch.setattr(runtime, "unchecked_replies", Scripted.fast_replies)
-        return calibration.calibrate(model, QUESTIONS)
+        return calibration.calibrate(model, QUESTIONS, lambda is_new: None)
 
     return calibrate
 
@@ -58,6 +62,10 @@ def choose(monkeypatch):
 def test_the_quickest_path_wins_with_a_margin_over_its_error(choose):
     chosen = choose(steady=(0.5, 0.0), quick=(0.25, 0.01), slow=(0.8, 0.0))
     assert chosen == ComputePath("quick", margin=0.04, mean_error=0.001, speedup=4.0)
+
+
+def test_a_path_gains_nothing_from_the_machine_falling_idle(choose):
+    assert choose(quick=(0.25, 0.0), slower=(0.5, 0.0)).name == "quick"
 
 
 def test_a_batched_path_is_judged_alike(choose):

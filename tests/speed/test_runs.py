@@ -81,7 +81,7 @@ def test_only_a_long_run_calibrates_and_only_once(arcade, laya, monkeypatch):
     found, calls = ComputePath("float32", 0.01, 0.0001, 2.0), []
     monkeypatch.setattr(shortcuts, "_SECONDS_A_BYTE", 1e-7)
     monkeypatch.setattr(calibration, "calibrate", lambda *given: calls.append(given) or found)
-    assert [exam(20), exam(110), exam(110), exam(20), exam(2)] == [EXACT, *[found] * 3, EXACT]
+    assert [exam(20), exam(120), exam(120), exam(20), exam(2)] == [EXACT, *[found] * 3, EXACT]
     assert len(calls) == 1
 
 

@@ -5,7 +5,6 @@ import json
 import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 from statistics import fmean, median
 from time import perf_counter
@@ -81,23 +80,28 @@ def _judge(name: str, trials: Sequence[_Trial]) -> ComputePath:
 
 
 def calibrate(
-    backend: LocalBackend, questions: Sequence[Question], step: Callable[[], None] = lambda: None
+    backend: LocalBackend, questions: Sequence[Question], step: Callable[[bool], None]
 ) -> ComputePath:
-    """The quickest path that can be trusted. `step` is told of each exact call, and may raise."""
+    """The quickest path that can be trusted.
+
+    Before each exact call, `step` is told whether the question is a new one. It may raise.
+    """
     with backend.session():
         questions = [each for each in map(_fitted(backend), questions) if each]
     if 2 * len(questions) < QUESTIONS:
         return EXACT
 
-    @cache
+    asked: set[Question] = set()
+
     def exact(question: Question) -> tuple[Reply, float]:
-        step()
+        step(question not in asked)
+        asked.add(question)
         with backend.session():
             started = perf_counter()
             return backend.reply(question), perf_counter() - started
 
     def trials(path: ComputePath) -> Iterator[_Trial]:
-        """Both sides take turns, so that a busy machine slows them alike."""
+        """The package is timed anew beside each path, so a busy machine slows both alike."""
         groups = [questions] if path.batched else [[question] for question in questions]
         with backend.session():  # The first call packs weights, and is not timed.
             runtime.unchecked_replies(backend, path, groups[-1])
@@ -114,7 +118,7 @@ def calibrate(
         seen = []
         for trial in trials(ComputePath(name)):
             seen.append(trial)
-            too_slow = min(each.time_share for each in seen) * speedup_to_beat > 1
+            too_slow = median(each.time_share for each in seen) * speedup_to_beat > 1
             if too_slow and len(seen) >= _QUESTIONS_TO_GIVE_UP:
                 return EXACT
         return _judge(name, seen)
