@@ -22,7 +22,7 @@ def with_lead(lead):
 
 
 class Scripted:
-    """Its own call takes a second when idle. `paths` gives each path's seconds and error in log odds."""
+    """Its own call takes a second. `paths` gives each path's seconds and error in log odds."""
 
     device = "cpu"
     session = nullcontext
