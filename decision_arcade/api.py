@@ -17,8 +17,10 @@ from decision_arcade.match import Match
 from decision_arcade.measure.sequential import Requirement
 from decision_arcade.players import specs
 from decision_arcade.players.base import AnyPlayer
+from decision_arcade.players.shortcuts import Shortcuts
 from decision_arcade.players.wrap import as_player
 from decision_arcade.runner import benchmark as benchmarks
+from decision_arcade.runner import speed
 from decision_arcade.runner.exams.compare import compare as compare_by_skill
 from decision_arcade.runner.exams.exam import exam as sit_exam
 from decision_arcade.runner.exams.file_suite import FileSuite
@@ -114,9 +116,12 @@ def benchmark(
     clock: str = WAITING_CLOCK,
     minutes: float | None = None,
     save: bool = True,
+    exact: bool = False,
+    cache: bool = True,
 ) -> Json:
     """Whole games on `games` seeds, with points, skill and their intervals."""
     made = _players(players)
+    speed.restrict(made, Shortcuts(fast=not exact, cache=cache))
     plan = make_plan(
         _games(game),
         made,
@@ -143,9 +148,12 @@ def exam(
     seed: int = 0,
     minutes: float | None = None,
     save: bool = True,
+    exact: bool = False,
+    cache: bool = True,
 ) -> Json:
     """Grades single decisions against a game's oracle, or against the labels of `file`."""
     made = _players(players)
+    speed.restrict(made, Shortcuts(fast=not exact, cache=cache))
     suites = _suites(game, file, control)
     with opened(save) as store:
         report = sit_exam(
@@ -168,6 +176,8 @@ def compare(
     seed: int = 0,
     minutes: float | None = None,
     save: bool = True,
+    exact: bool = False,
+    cache: bool = True,
 ) -> Json:
     """Is `a` better than `b`? With `require`, `result["gate"]["met"]` says whether it held."""
     if by not in ("skill", "points") or (by == "points" and (file or not game)):
@@ -176,6 +186,7 @@ def compare(
     first, second = as_player(a), as_player(b)
     if first.label == second.label:
         first, second = as_player(a, "A"), as_player(b, "B")
+    speed.restrict((first, second), Shortcuts(fast=not exact, cache=cache))
     with opened(save) as store:
         if game and by == "points":
             report = compare_by_points(

@@ -81,3 +81,11 @@ def test_a_two_seat_game_is_the_one_that_a_benchmark_plays():
 def test_play_refuses_a_negative(keyword):
     with pytest.raises(api.InputError, match=keyword):
         api.play("chess", "fixed", **{keyword: -1})
+
+
+def test_the_cache_can_be_turned_off():
+    def hits(**keywords):
+        run = api.benchmark("flappy", "house", games=1, **keywords)
+        return run["episodes"][0]["cache_hits"] == run["episodes"][0]["model_calls"]
+
+    assert [hits(exact=True), hits(exact=True), hits(cache=False)] == [False, True, False]
