@@ -44,6 +44,8 @@ class Method:
     batch_tokens: int = 2048
     muon: bool = False
     """Whether the layers' matrices use Muon, which teaches a tiny model more in the same time."""
+    bfloat16: bool = False
+    """Whether to compute in it where the device can. A tiny model would only lose time."""
     recompute: bool = False
     """Whether activations are computed twice, to save memory."""
 
@@ -107,7 +109,9 @@ class Base:
             )
         usual = 3e-4 if lora else 1e-4 if size < _SMALL else 2.5e-5
         recompute = weights + (layers + 4) * layer > free
-        return Method(lora, rate or usual, 3e-4, 0.01, batch_rows=16, recompute=recompute)
+        return Method(
+            lora, rate or usual, 3e-4, 0.01, batch_rows=16, bfloat16=True, recompute=recompute
+        )
 
     def laya_folder(self) -> Path:
         with refusing(self.source):

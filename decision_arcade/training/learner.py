@@ -29,6 +29,14 @@ _LORA_RANK = 16
 _CHOICE = QTYPES["choice"]
 
 
+def _has_bfloat16(device: torch.device) -> bool:
+    """In hardware: where it is emulated, it is slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    found = getattr(torch.cpu, "get_capabilities", dict)()  # Older torch cannot say.
+    return device.type == "cpu" and bool(found.get("avx512_bf16") or found.get("amx_bf16"))
+
+
 class Learner:
     def __init__(self, checkpoint: Path, method: Method, device: str) -> None:
         self.method, self._device = method, torch.device(device)
@@ -46,7 +54,7 @@ class Learner:
         self._model.to(self._device)
         self._tuned = {n: p for n, p in self._model.named_parameters() if p.requires_grad}
         self._optimizers = self._new_optimizers()
-        self._bfloat16 = self._device.type == "cuda" and torch.cuda.is_bf16_supported()
+        self._bfloat16 = method.bfloat16 and _has_bfloat16(self._device)
 
     def _new_optimizers(self) -> list[torch.optim.Optimizer]:
         """Each group's `peak` is its highest rate."""

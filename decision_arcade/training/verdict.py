@@ -21,6 +21,7 @@ from decision_arcade.training.from_file import FromFile
 from decision_arcade.training.from_games import FromGames
 from decision_arcade.training.tracks import Track
 
+_POSITIONS = 2000
 _WHOLE_GAMES = Terms(max_decisions=100_000)
 """One good game is hundreds of decisions."""
 
@@ -59,7 +60,9 @@ class Verdict:
     def _by_skill(self, suite: Suite, stop: Stop) -> Json:
         """A whole exam: a test that stops once it knows the sign says little about the size."""
         players = [specs.player(spec) for spec in self._specs]
-        sat = _unless_interrupted(exam(self._store, [suite], players, stop=stop))
+        positions = None if suite.file else _POSITIONS
+        sat = exam(self._store, [suite], players, positions=positions, stop=stop)
+        _unless_interrupted(sat)
         names = (f"{sat['run_id']}:{player.label}" for player in players)
         after, before = (saved_runs.find(self._store, name) for name in names)
         return saved_runs.compare_saved(self._store, after, before)
