@@ -7,7 +7,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from decision_arcade.backends.fast import attention, tile
+from decision_arcade.backends.fast import attention, int16, tile
 from decision_arcade.backends.fast.int16 import Int16Linear
 
 pytestmark = pytest.mark.skipif(not tile.SUPPORTED, reason="the kernels need AVX2")
@@ -55,6 +55,17 @@ def test_a_row_depends_on_neither_its_neighbours_nor_earlier_calls():
         result = reusing(inputs)
         assert torch.equal(result, expected)
         result.zero_()  # As a model may, with an activation in place.
+
+
+def test_a_prefix_is_reused_after_one_that_began_alike(monkeypatch):
+    linear, start, computed = Int16Linear(torch.randn(8, 64), None, True), torch.randn(50, 64), []
+    multiply = int16._multiply
+    monkeypatch.setattr(
+        int16, "_multiply", lambda rows, *rest: computed.append(len(rows)) or multiply(rows, *rest)
+    )
+    for shared in (10, 50, 50, 50, 50):
+        linear(torch.cat([start[:shared], torch.randn(7, 64)]))
+    assert computed == [17, 47, 31, 15, 7]
 
 
 def _masks(length):

@@ -19,6 +19,7 @@ _LENGTH = 46_000.0
 _LARGEST = 32_767.0
 _CACHED_INPUT_BYTES = 384 * 1024
 _PREFIX_ROWS = 96
+_PREFIX_GROWTH = 16
 
 
 @njit(cache=True, fastmath={"reassoc", "nsz"}, error_model="numpy")  # type: ignore[untyped-decorator]
@@ -120,8 +121,10 @@ class Int16Linear:
         self._panels = torch.zeros(shape, dtype=torch.int32).numpy()
         self._units = np.empty(outputs, np.float32)
         self._bias = (torch.zeros(outputs) if bias is None else bias).detach().numpy()
-        self._causal = causal
-        self._prefix = np.empty((0, inputs), np.float32), np.empty((0, outputs), np.float32)
+        room = _PREFIX_ROWS if causal else 0
+        self._kept_rows = np.empty((room, inputs), np.float32)
+        self._kept_out = np.empty((room, outputs), np.float32)
+        self._kept = 0
         with kernel_threads:
             _pack(weight.detach().contiguous().numpy(), self._panels, self._units)
 
@@ -129,18 +132,13 @@ class Int16Linear:
         rows = inputs.contiguous().numpy().reshape(-1, inputs.shape[-1])
         result = torch.empty((*inputs.shape[:-1], len(self._units)))
         out = result.numpy().reshape(len(rows), -1)
-        known = _equal_rows(rows, self._prefix[0])
-        out[:known] = self._prefix[1][:known]
+        known = _equal_rows(rows, self._kept_rows[: self._kept])
+        out[:known] = self._kept_out[:known]
         if known < len(rows):
             with kernel_threads:
                 _multiply(rows[known:], self._panels, self._units, self._bias, out[known:])
-        if self._causal:
-            self._keep(rows, out, known)
+        # Copying costs time, so the prefix grows only a little past what has come again.
+        self._kept = min(known + _PREFIX_GROWTH, len(rows), len(self._kept_rows))
+        new = slice(known, self._kept)
+        self._kept_rows[new], self._kept_out[new] = rows[new], out[new]
         return result
-
-    def _keep(self, rows: Any, out: Any, known: int) -> None:
-        """Copying costs time, so a prefix is kept only as far as it has come again."""
-        kept = len(self._prefix[0])
-        if known == kept < _PREFIX_ROWS or 2 * known < kept:
-            count = min(2 * known + 16, _PREFIX_ROWS)
-            self._prefix = rows[:count].copy(), out[:count].copy()
