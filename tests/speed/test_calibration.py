@@ -91,7 +91,13 @@ def test_a_path_that_fails_leaves_the_next_one_or_the_package(choose, lead, path
 
 @pytest.mark.parametrize(
     ("shares", "lead"),
-    [((0.2, 0.6, 0.2), 1.0984), ((0.5, 0.5), 0), ((0.5, 0.4999), 0), ((1, math.nan), 0)],
+    [
+        ((0.2, 0.6, 0.2), 1.0984),
+        ((0.5, 0.5), 0),
+        ((0.5, 0.4999), 0),
+        ((0.50005, 0.49995), 0.0002),
+        ((1, math.nan), 0),
+    ],
 )
 def test_a_lead_allows_for_rounding(shares, lead):
     assert runtime.lead(Reply(dict(enumerate(shares)))) == pytest.approx(lead, abs=1e-4)

@@ -22,7 +22,7 @@ MARGIN_OVER_ERROR = 4
 """Errors have a long tail: ModernBERT's largest in 200 is 50 times its median."""
 MAX_MEAN_ERROR = 0.005
 """Half of what is promised on questions that calibration has not seen."""
-MARGINS = 0.001, 0.5
+MARGINS = 0.0001, 0.5
 """The least that is used, and the most: errors beyond it are no longer those of rounding."""
 _CONTENDER = 0.1
 """An option counts if it has this share of the best one's probability."""

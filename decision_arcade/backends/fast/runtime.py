@@ -17,8 +17,8 @@ from decision_arcade.game import Option, Question
 
 _WARM_UP = Question("Ready.", "Choose.", (Option("a", ""), Option("b", "")))
 _GATHERING_SECONDS = 0.002
-# Laya gives four decimals, which may overstate a lead by this much.
-_ROUNDING = 1e-4
+# Laya rounds its probabilities so, which may overstate a lead.
+_DECIMALS = 4
 
 
 def candidates(device: str) -> list[str]:
@@ -56,9 +56,11 @@ def shares(reply: Reply) -> dict[str, float]:
 def lead(reply: Reply) -> float:
     """The best option's lead over the next, in log odds. It is 0 if the numbers are unsound."""
     *_, second, first = ordered = sorted(shares(reply).values())
-    if not math.isfinite(sum(ordered)) or first <= second + _ROUNDING:
+    if all(share == round(share, _DECIMALS) for share in ordered):
+        first -= 10**-_DECIMALS
+    if not math.isfinite(sum(ordered)) or first <= second:
         return 0.0
-    return math.log((first - _ROUNDING) / second) if second > 0 else math.inf
+    return math.log(first / second) if second > 0 else math.inf
 
 
 def _rechecked(exact: Reply) -> Reply:
