@@ -32,8 +32,8 @@ _CHOICE = QTYPES["choice"]
 def _has_bfloat16(device: torch.device) -> bool:
     """In hardware: where it is emulated, it is slower than float32."""
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    found = getattr(torch.cpu, "get_capabilities", dict)()  # Older torch cannot say.
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    found: Json = getattr(torch.cpu, "get_capabilities", dict)()  # Older torch cannot say.
     return device.type == "cpu" and bool(found.get("avx512_bf16") or found.get("amx_bf16"))
 
 
