@@ -148,9 +148,11 @@ class LocalBackend(Backend):
     def describe(self) -> Json:
         checkpoint, folder = self.checkpoint, self._folder
         installed = metadata.distributions(name=self.package)
+        source = checkpoint.source if checkpoint else None
         return {
             "family": self.family,
-            "checkpoint": checkpoint.source if checkpoint else None,
+            # Runs get published, and where a folder lies on this machine tells a reader nothing.
+            "checkpoint": Path(source).name if source and Path(source).is_absolute() else source,
             "revision": checkpoint.commit(folder) if checkpoint and folder else None,
             "precision": self._precision,
             "device": self.device if self._precision else None,
