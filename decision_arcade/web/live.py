@@ -1,7 +1,8 @@
 """A game that is played one request at a time."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from http import HTTPStatus
 
 from decision_arcade.episode import HUMAN, WAITING_CLOCK
@@ -16,6 +17,24 @@ from decision_arcade.turn import Answer
 from decision_arcade.web import views
 from decision_arcade.web.messages import HttpError, Response
 from decision_arcade.web.pages import renderer_url
+
+_PATIENCE_SECONDS = 0.05
+_turn = threading.Lock()
+
+
+@contextmanager
+def _in_turn() -> Iterator[None]:
+    """Lets steps that only compute run one at a time, but holds none up for long.
+
+    SQLite gives up the interpreter at every call. Among many running threads it then waits for it
+    again each time, while the other games that have ended wait for the store.
+    """
+    mine = _turn.acquire(timeout=_PATIENCE_SECONDS)
+    try:
+        yield
+    finally:
+        if mine:
+            _turn.release()
 
 
 class Person(Model):
@@ -76,7 +95,8 @@ class LiveGame:
         return self._scene.record(self._labels, self.id)
 
     def step(self, action: str | None, ms: float, expected: int | None, graded: bool) -> Json:
-        with self._lock:
+        only_computes = all(player.baseline for player in self._players)
+        with self._lock, _in_turn() if only_computes else nullcontext():
             match = self._match
             if match.over:
                 raise HttpError(HTTPStatus.CONFLICT, "the game is over")
