@@ -55,7 +55,7 @@ class Display(Watcher):
             return
         self._latest = fixture, match
         with self._lock:
-            self._forecast.moved(move)
+            self._forecast.moved(fixture, match, move)
         self._tell_pace(self._forecast, move.player)
 
     def _tell_pace(self, forecast: Forecast, label: str) -> None:
@@ -79,11 +79,13 @@ class Display(Watcher):
             output.note(text)
 
     def _seconds_left(self) -> float | None:
-        """By the rate so far, but by the forecast until that rate covers a fair mix of games."""
+        """By the forecast if models play, as their games differ too much for a plain rate."""
         with self._lock:
-            if self._forecast and self._stage == "playing" and self._done < self._total / 4:
-                return self._forecast.seconds_left() / self._jobs or None
-            spent = monotonic() - self._stage_began
+            forecast, spent = self._forecast, monotonic() - self._stage_began
+            early = self._done < self._total / 4
+            if forecast and self._stage == "playing" and (early or forecast.model_calls):
+                at_once = max(self._jobs, forecast.seconds_played() / (spent or 1))
+                return forecast.seconds_left() / at_once or None
             return spent * (self._total - self._done) / self._done if self._done else None
 
     def status(self) -> str:
