@@ -1,6 +1,7 @@
 """Saved runs: benchmarks, exams, comparisons and ladders."""
 
 import json
+import re
 import secrets
 import sqlite3
 import time
@@ -22,6 +23,7 @@ Kind = Literal["benchmark", "exam", "compare", "ladder"]
 Status = Literal["running", "complete", "partial", "empty", "interrupted", "failed"]
 
 _COLUMNS = "id, kind, created, status, owner, params, environment"
+_FOLDERS = re.compile(r"^([\w.-]+:)?/(?!/).*/")
 
 
 @dataclass(slots=True)
@@ -41,9 +43,20 @@ class Run:
             "kind": self.kind,
             "created": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(self.created)),
             "status": self.status,
-            "params": self.params,
-            "environment": self.environment,
+            "params": _without_folders(self.params),
+            "environment": _without_folders(self.environment),
         }
+
+
+def _without_folders(value: Json, all_are_paths: bool = False) -> Json:
+    """Exports get published, and full paths, which `resume` needs, would name their owner."""
+    shown = dict(value)
+    for key, inner in value.items():
+        if isinstance(inner, dict):
+            shown[key] = _without_folders(inner, key == "specs")
+        elif isinstance(inner, str) and (all_are_paths or key in ("spec", "file")):
+            shown[key] = _FOLDERS.sub(r"\1.../", inner)
+    return shown
 
 
 def _owner(pid: int | None = None) -> str | None:

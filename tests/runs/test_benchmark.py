@@ -117,6 +117,15 @@ def test_a_time_limit_reports_what_there_is(arcade, plugins):
     assert "expected time" in ran.err
 
 
+@pytest.mark.parametrize("command", ["benchmark", "exam", "ladder"])
+def test_an_export_names_no_folder_that_was_not_typed(arcade, plugins, monkeypatch, command):
+    plugins.player("reader")
+    monkeypatch.chdir(plugins.folder)
+    ran = arcade(command, "--game", "coins", "--players", "a=py:players.py:reader", "--json", "-")
+    assert ran.json["params"]["specs"]["a"] == "py:.../players.py:reader"
+    assert str(plugins.folder) not in json.dumps(ran.json)
+
+
 def test_a_formula_stays_text_in_a_csv(arcade, plugins, tmp_path):
     coins(arcade, "=1+1=random", flags=["--csv", tmp_path / "out.csv"])
     rows = list(csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines()))
