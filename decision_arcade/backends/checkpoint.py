@@ -8,6 +8,7 @@ from collections.abc import Container, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
+from time import monotonic
 from typing import Any, NamedTuple
 
 from decision_arcade import settings
@@ -24,6 +25,7 @@ TOKENIZER_FILES = (
 )
 _HUB_ID = re.compile(r"(?P<repository>\w[\w.-]*/\w[\w.-]*)(?:@(?P<revision>[\w./-]+))?")
 _REMEMBER_HASH_FROM_BYTES = 2**20
+_LOG_LINE_SECONDS = 5
 
 
 class Layout(NamedTuple):
@@ -150,16 +152,23 @@ def _progress_bar(repository: str) -> Iterator[Any]:
     class Download(tqdm):  # type: ignore[misc]
         """One bar of bytes, of the several that the hub makes, and only once bytes are due."""
 
+        next_line = 0.0
+
         def __init__(self, *items: Any, **options: Any) -> None:
             shown = options.get("unit") == "B" and "Downloading" not in options.get("desc", "")
-            seconds = 0.2 if sys.stderr.isatty() else 5
-            own = {"unit": "B", "unit_scale": True, "mininterval": seconds, "leave": False}
+            own = {"unit": "B", "unit_scale": True, "mininterval": 0.2, "leave": False}
             super().__init__(*items, total=options.get("total"), disable=not shown, **own)
             bars.callback(self.close)
 
         def display(self, *args: Any, **options: Any) -> Any:
             self.desc = f"downloading {repository}"
-            return self.total and super().display(*args, **options)
+            if sys.stderr.isatty():
+                return self.total and super().display(*args, **options)
+            # A log gets whole lines, and few: the hub redraws for every file that it finds.
+            if self.total and monotonic() >= self.next_line:
+                self.next_line = monotonic() + _LOG_LINE_SECONDS
+                print(self, file=sys.stderr, flush=True)
+            return False
 
     with ExitStack() as bars:
         yield Download
