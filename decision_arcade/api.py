@@ -30,7 +30,7 @@ from decision_arcade.runner.exams.verdict import Terms
 from decision_arcade.runner.exams.whole_games import compare_by_points
 from decision_arcade.runner.plan import DEFAULT_GAMES, PANEL_PREFIX, Format, make_plan, seeds_from
 from decision_arcade.runner.play import finish
-from decision_arcade.runner.watcher import Stop
+from decision_arcade.runner.watcher import Stop, unless_interrupted
 from decision_arcade.store.database import opened
 
 __all__ = ["ArcadeError", "BackendError", "InputError", "benchmark", "compare", "exam", "play"]
@@ -68,13 +68,6 @@ def _suites(
     if file and not games:
         return [FileSuite(file)]
     raise InputError("give a game or a file, and not both")
-
-
-def _unless_interrupted(document: Json) -> Json:
-    """The run is saved as far as it got; Ctrl+C must still reach the caller."""
-    if document["status"] == "interrupted":
-        raise KeyboardInterrupt
-    return document
 
 
 def play(
@@ -134,7 +127,7 @@ def benchmark(
     )
     with opened(save) as store:
         run = benchmarks.start(store, plan)
-        return _unless_interrupted(benchmarks.execute(store, run, made, stop=Stop(minutes)))
+        return unless_interrupted(benchmarks.execute(store, run, made, stop=Stop(minutes)))
 
 
 def exam(
@@ -159,7 +152,7 @@ def exam(
         report = sit_exam(
             store, suites, made, positions=positions, orders=orders, seed=seed, stop=Stop(minutes)
         )
-    return _unless_interrupted(report)
+    return unless_interrupted(report)
 
 
 def compare(
@@ -202,4 +195,4 @@ def compare(
         else:
             (suite,) = _suites(game and catalog.game(game).id, file, control)
             report = compare_by_skill(store, suite, first, second, terms, seed=seed, stop=stop)
-    return _unless_interrupted(report)
+    return unless_interrupted(report)

@@ -12,6 +12,8 @@ MAX_SEED = 10**9 - 1
 """Users' seeds end here. Exams and training draw theirs from above, so they never meet."""
 TRAINING_SEEDS = range(2 * 10**9, 2**53)
 
+MAX_PLIES = 100_000
+
 HUMAN = "human"
 """The label and fingerprint of a person at a play page."""
 
@@ -49,8 +51,8 @@ class Conditions(NamedTuple):
         """`max_plies` reaches only two-seat games, and `clock` only games that tick."""
         if control not in CONTROLS:
             raise InputError(f"the control is raw, hinted or assisted, not {control!r}")
-        if max_plies is not None and max_plies < 1:
-            raise InputError(f"max_plies is at least 1, not {max_plies}")
+        if max_plies is not None and not 1 <= max_plies <= MAX_PLIES:
+            raise InputError(f"max_plies is from 1 to {MAX_PLIES:,}, not {max_plies}")
         cap = max_plies if max_plies and game.seats == 2 else game.max_steps
         clock = parse_clock(clock)
         return cls(

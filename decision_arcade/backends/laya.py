@@ -12,11 +12,16 @@ from decision_arcade.backends.base import (
 )
 from decision_arcade.backends.checkpoint import Layout
 from decision_arcade.backends.local import LocalBackend
-from decision_arcade.game import Question
+from decision_arcade.game import Json, Question
 
 # Both are fixed in `laya.common.build_head`.
 _OPTION_TOKENS = 48
 _KEPT_FOR_INSTRUCTIONS = 16
+
+
+def token_budgets(config: Json) -> tuple[int, int]:
+    """For a whole question, and for its instructions and options. The defaults are Laya's own."""
+    return config.get("max_len", 512), config.get("head_max_len", 192)
 
 
 class Laya(LocalBackend):
@@ -53,7 +58,7 @@ class Laya(LocalBackend):
     def misfit(self, question: Question) -> str | None:
         from laya.common import encode_text
 
-        tokenizer, config = self.model.tok, self.model.cfg
+        tokenizer, (whole_budget, head_budget) = self.model.tok, token_budgets(self.model.cfg)
         texts = [f"choice question: {question.instructions}", question.state]
         texts += [f" {line}" for line in option_lines(question)]
         if any(tokenizer.mask_token in text for text in texts):
@@ -65,8 +70,8 @@ class Laya(LocalBackend):
         whole = instructions + marked + state + 4  # [CLS] and three [SEP]
         return (
             longest_option(question, options, _OPTION_TOKENS)
-            or too_long("instructions and options", head, config.get("head_max_len", 192))
-            or too_long("state, instructions and options", whole, config.get("max_len", 512))
+            or too_long("instructions and options", head, head_budget)
+            or too_long("state, instructions and options", whole, whole_budget)
         )
 
     def reply(self, question: Question) -> Reply:

@@ -7,7 +7,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from decision_arcade.episode import MAX_SEED
+from decision_arcade.episode import MAX_PLIES, MAX_SEED
+from decision_arcade.errors import InputError
 from decision_arcade.game import CONTROLS, DEFAULT_CONTROL
 from decision_arcade.players import cache
 from decision_arcade.players.shortcuts import Shortcuts
@@ -63,6 +64,11 @@ def output_path(text: str) -> str:
     return str(path)
 
 
+def protect_labelled_file(file: str | None, export: str | None) -> None:
+    if file and export and os.path.realpath(os.path.expanduser(file)) == os.path.realpath(export):
+        raise InputError(f"--json would overwrite {file}, the file of labelled decisions")
+
+
 def add_players(
     parser: ArgumentParser, default: list[str] | None, meaning: str = "default: baselines"
 ) -> None:
@@ -99,6 +105,10 @@ def add_seed(parser: ArgumentParser, meaning: str = "the first seed") -> None:
     parser.add_argument(
         "--seed", type=whole_number(0, MAX_SEED), default=0, help=f"{meaning} (default: 0)"
     )
+
+
+def add_max_plies(parser: ArgumentParser, meaning: str) -> None:
+    parser.add_argument("--max-plies", type=whole_number(1, MAX_PLIES), metavar="N", help=meaning)
 
 
 def add_json(parser: ArgumentParser) -> None:

@@ -39,7 +39,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     arguments.add_control(parser)
     add("--format", type=str.lower, choices=FORMATS, help="how to rank (default: average)")
     add("--rounds", type=many, metavar="N", help="seeds for each pairing (default: --games)")
-    add("--max-plies", type=many, metavar="N", help="stop two-seat games after N moves")
+    arguments.add_max_plies(parser, "stop two-seat games after N moves")
     add("--clock", metavar="realtime|delay:N", help="Dino and Flappy move on during a decision")
     add("--suite", metavar="NAME|FILE", help="a frozen suite, in place of the flags above")
     add("--quick", action="store_true", help="Dino and Flappy baselines on 3 seeds")

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from decision_arcade import catalog
 from decision_arcade.commands import Exit, arguments
-from decision_arcade.commands.exam import DEFAULT_GAME, add_shared_arguments, check_export, deliver
+from decision_arcade.commands.exam import DEFAULT_GAME, add_shared_arguments, deliver
 from decision_arcade.commands.exam_progress import display
 from decision_arcade.errors import InputError
 from decision_arcade.game import Json
@@ -88,7 +88,7 @@ def _of_players(args: Namespace, terms: Terms) -> Json:
 
 
 def run(args: Namespace) -> int:
-    check_export(args)
+    arguments.protect_labelled_file(args.file, args.json)
     terms = Terms(args.margin, args.max_decisions, args.require)
     saved = [
         saved_runs.names_a_run(text) and text.lower() not in roster().models

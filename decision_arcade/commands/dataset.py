@@ -3,13 +3,10 @@
 import json
 import os
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import islice
-from typing import TextIO
 
-from decision_arcade.commands import Exit, arguments, export_stream, output, progress
-from decision_arcade.errors import ArcadeError, InputError
+from decision_arcade.commands import Exit, arguments, output, progress
+from decision_arcade.errors import InputError
 from decision_arcade.players import specs
 from decision_arcade.runner.exams.compare import require_available
 from decision_arcade.runner.watcher import Stop
@@ -53,18 +50,6 @@ def add_arguments(parser: ArgumentParser) -> None:
     arguments.add_plain(parser)
 
 
-@contextmanager
-def _opened(target: str) -> Iterator[TextIO]:
-    if target == arguments.STANDARD_OUTPUT:
-        yield export_stream.get()
-        return
-    try:
-        with open(target, "w", encoding="utf-8", newline="") as file:
-            yield file
-    except OSError as error:
-        raise ArcadeError(f"cannot write {target}: {error.strerror}") from error
-
-
 def run(args: Namespace) -> int:
     out, stop, written = args.json, Stop(args.minutes), 0
     to_file = out != arguments.STANDARD_OUTPUT
@@ -77,7 +62,7 @@ def run(args: Namespace) -> int:
     for player in players:
         player.load()
     # A live display would be torn by rows on the same terminal.
-    with _opened(out) as file, progress.display(args.plain or file.isatty()) as watcher:
+    with output.writing(out) as file, progress.display(args.plain or file.isatty()) as watcher:
         watcher.stage("rows", args.rows)
         with stop.on_interrupt():
             for row in islice(dataset.rows(chosen, players, args.seed, stop), args.rows):

@@ -1,12 +1,10 @@
 """`arcade exam`: grades single decisions against the oracle, or against a file's labels."""
 
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 
 from decision_arcade import catalog
 from decision_arcade.commands import Exit, arguments, exam_views, output
 from decision_arcade.commands.exam_progress import display
-from decision_arcade.errors import InputError
 from decision_arcade.game import Json
 from decision_arcade.players import specs
 from decision_arcade.runner import speed
@@ -66,15 +64,6 @@ def _suites(args: Namespace) -> list[Suite]:
     return [suites.game_suite(game, args.control) for game in games]
 
 
-def check_export(args: Namespace) -> None:
-    if (
-        args.file
-        and args.json
-        and Path(args.file).expanduser().resolve() == Path(args.json).resolve()
-    ):
-        raise InputError(f"--json would overwrite {args.file}, the file of labelled decisions")
-
-
 def deliver(args: Namespace, report: Json) -> Exit:
     """Prints and exports a report, and gives the exit code that its status calls for."""
     console = output.report_console(args.json, plain=args.plain)
@@ -88,7 +77,7 @@ def deliver(args: Namespace, report: Json) -> Exit:
 
 
 def run(args: Namespace) -> int:
-    check_export(args)
+    arguments.protect_labelled_file(args.file, args.json)
     chosen, players = _suites(args), specs.players(args.players, output.note)
     speed.restrict(players, arguments.shortcuts(args))
     with opened(not args.no_save) as store, display(args.plain, players) as watcher:

@@ -66,12 +66,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         help=f"seeds of each game, from 0 (default: {DEFAULT_GAMES})",
     )
     arguments.add_control(parser)
-    parser.add_argument(
-        "--max-plies",
-        type=arguments.whole_number(1, 10_000),
-        metavar="N",
-        help="the cap on two-seat games; each cap has a ladder of its own",
-    )
+    arguments.add_max_plies(parser, "the cap on two-seat games; each cap has a ladder of its own")
     arguments.add_shortcuts(parser)
     arguments.add_minutes(parser)
     running.add_exports(parser)
@@ -96,7 +91,7 @@ def show(console: Console, document: Json) -> None:
     if len(games := document.get("overall_games", ())) > 1:
         overall = document["overall"]
         print_table(console, f"Overall: mean rating over {', '.join(games)}", overall, _COLUMNS)
-        print_notes(console, ranking_notes(overall, "more seeds of each game"))
+        print_notes(console, ranking_notes(overall, " of each game"))
     if "ratings" in document:
         console.print(f"\n{_LEGEND}", style="dim")
         console.print(f"Games played: {document['played']:,}. Reused: {document['reused']:,}.")

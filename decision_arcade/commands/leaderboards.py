@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from rich.console import Console
 
-from decision_arcade.commands.output import MISSING, number, printable, table
+from decision_arcade.commands.output import MISSING, counted, number, printable, table
 from decision_arcade.commands.ranked_tables import (
     Column,
     estimate_text,
@@ -32,7 +32,7 @@ def show(console: Console, document: Json) -> None:
     if overall := document.get("overall"):
         title = f"Overall: mean points over {', '.join(document['overall_games'])}"
         print_table(console, title, overall, [_estimate("points", "points")])
-        print_notes(console, [*ranking_notes(overall, "more seeds of each game")])
+        print_notes(console, [*ranking_notes(overall, " of each game")])
     if document.get("results"):
         console.print(f"\n{_LEGEND}", style="dim")
 
@@ -50,10 +50,15 @@ def _count(heading: str, key: str) -> Column:
     return heading, lambda row: f"{row[key]:,}" if row.get(key) else MISSING
 
 
-def _stat(heading: str, key: str) -> Column:
+def _stat(heading: str, key: str, rows: Sequence[Json]) -> Column:
+    values = [row.get("stats", {}).get(key) for row in rows]
+    whole = all(each % 1 == 0 for each in values if isinstance(each, float))
+
     def cell(row: Json) -> str:
         value = row.get("stats", {}).get(key)
-        return value if isinstance(value, str) else number(value, _digits(value or 0))
+        if isinstance(value, str):
+            return value
+        return number(value, 0 if whole else _digits(value or 0))
 
     return heading, cell
 
@@ -68,7 +73,7 @@ def _latency(row: Json) -> str:
 
 
 def _columns(about: Json, rows: Sequence[Json]) -> list[Column]:
-    own = [_stat(heading, key) for key, heading in about["columns"].items()]
+    own = [_stat(heading, key, rows) for key, heading in about["columns"].items()]
     largest = max((abs(row["mean"] or 0) for row in rows), default=0)
     leading: list[Column] = [("games", lambda row: f"{row['n']:,}")]
     if about["ranked_by"] == "win_rate":
@@ -94,7 +99,7 @@ def _columns(about: Json, rows: Sequence[Json]) -> list[Column]:
 
 
 def _title(about: Json) -> str:
-    parts = [about["control"], f"{about['seeds']:,} seed{'s' * (about['seeds'] != 1)}"]
+    parts = [about["control"], counted(about["seeds"], "seed")]
     if about["opponents"]:
         parts.append(f"against {' and '.join(about['opponents'])}")
     if about["clock"] != WAITING_CLOCK:

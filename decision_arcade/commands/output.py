@@ -2,9 +2,9 @@
 
 import json
 import sys
-from collections.abc import Iterable, Sequence
-from pathlib import Path
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, TextIO
 
 from rich import box
 from rich.console import Console
@@ -67,6 +67,10 @@ def number(value: float | None, digits: int = 1) -> str:
     return MISSING if value is None else f"{value:z,.{digits}f}"
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def with_interval(value: float | None, interval: Sequence[float] | None, digits: int = 1) -> str:
     """`12.0 [3.1, 20.9]`, or as much of it as is known."""
     if value is None or interval is None:
@@ -84,14 +88,22 @@ def duration(seconds: float) -> str:
     return f"{minutes // 60}:{minutes % 60:02}:{rest:02}"
 
 
-def write_text(target: str, text: str) -> None:
+@contextmanager
+def writing(target: str) -> Iterator[TextIO]:
+    """A file, or standard output for `-`."""
     if target == STANDARD_OUTPUT:
-        export_stream.get(sys.stdout).write(text)
+        yield export_stream.get(sys.stdout)
         return
     try:
-        Path(target).write_text(text, encoding="utf-8", newline="")
+        with open(target, "w", encoding="utf-8", newline="") as file:
+            yield file
     except OSError as error:
         raise ArcadeError(f"cannot write {target}: {error.strerror}") from error
+
+
+def write_text(target: str, text: str) -> None:
+    with writing(target) as file:
+        file.write(text)
 
 
 def write_json(target: str | None, document: Any) -> None:

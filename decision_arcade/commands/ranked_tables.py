@@ -7,7 +7,14 @@ from rich.console import Console
 from rich.padding import Padding
 from rich.table import Table
 
-from decision_arcade.commands.output import MISSING, number, printable, table, with_interval
+from decision_arcade.commands.output import (
+    MISSING,
+    counted,
+    number,
+    printable,
+    table,
+    with_interval,
+)
 from decision_arcade.game import Json
 
 Column = tuple[str, Callable[[Json], str]]
@@ -62,13 +69,13 @@ def print_notes(console: Console, notes: Iterable[str]) -> None:
         console.print(Padding(printable(note), (0, 0, 0, 2), expand=False))
 
 
-def ranking_notes(rows: Sequence[Json], unit: str = "more seeds") -> Iterator[str]:
+def ranking_notes(rows: Sequence[Json], where: str = "") -> Iterator[str]:
     """Who shares a rank and what would part them, then who is unranked and why."""
     for row in rows:
         if row["tied_with"] is not None:
             pair = f"{row['player']} and {row['tied_with']} are not separated"
-            if row["more_games"]:
-                yield f"{pair}: that would take about {row['more_games']:,} {unit}."
+            if more := row["more_games"]:
+                yield f"{pair}: that would take about {counted(more, 'more seed')}{where}."
             else:
                 yield f"{pair}, and no gap between them has been seen."
     ranks = {row["player"]: row["rank"] for row in rows}

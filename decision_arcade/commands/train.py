@@ -96,8 +96,7 @@ def _new_run(args: Namespace) -> tuple[Folder, Record]:
             raise InputError(f"{_flag(name)} goes with {_flag(needed)}")
     if args.data is not None:
         given["data"] = os.path.abspath(os.path.expanduser(args.data))
-        if args.json and os.path.realpath(args.json) == os.path.realpath(given["data"]):
-            raise InputError(f"--json would overwrite {args.data}, the file of labelled decisions")
+        arguments.protect_labelled_file(args.data, args.json)
     folder = Folder(args.out)
     folder.check_free(args.overwrite)
     return folder, Record(recipe=Recipe(**given))

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from decision_arcade.episode import Episode
+from decision_arcade.game import Json
 from decision_arcade.match import Match, Move
 from decision_arcade.runner.plan import Fixture
 
@@ -76,3 +77,10 @@ class Stop:
     def sleep(self, seconds: float) -> None:
         """Waits, but not past a request to stop."""
         self._asked.wait(seconds)
+
+
+def unless_interrupted(report: Json) -> Json:
+    """The run is saved as far as it got; Ctrl+C must still reach the caller."""
+    if report["status"] == "interrupted":
+        raise KeyboardInterrupt
+    return report

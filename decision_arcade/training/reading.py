@@ -8,7 +8,7 @@ from typing import Any
 from laya.common import QTYPES, collate_items, uses_parallel_layout
 from laya.train import encode_item
 
-from decision_arcade.backends.laya import Laya
+from decision_arcade.backends.laya import Laya, token_budgets
 from decision_arcade.game import Json, Question
 from decision_arcade.players import heats
 from decision_arcade.training.material import Lesson
@@ -77,7 +77,7 @@ class Reader:
             "state_ids": state_ids,
             "target": [target[at] / total for at in order],
         }
-        limits = self.cfg.get("max_len", 512), self.cfg.get("head_max_len", 192)
+        limits = token_budgets(self.cfg)
         encoded: Json = encode_item(self.tok, item, *limits, parallel=self._order_blind)
         encoded["regret"] = [regret[at] for at in order]
         return encoded

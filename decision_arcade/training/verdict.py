@@ -15,7 +15,7 @@ from decision_arcade.runner.exams.positions import Suite
 from decision_arcade.runner.exams.suites import game_suite
 from decision_arcade.runner.exams.verdict import Terms
 from decision_arcade.runner.exams.whole_games import compare_by_points
-from decision_arcade.runner.watcher import Stop, Watcher
+from decision_arcade.runner.watcher import Stop, Watcher, unless_interrupted
 from decision_arcade.store.database import Store
 from decision_arcade.training.from_file import FromFile
 from decision_arcade.training.from_games import FromGames
@@ -52,7 +52,7 @@ class Verdict:
         for done, trial in enumerate(trials):
             seconds = (end - monotonic()) / (len(trials) - done)
             try:
-                yield _unless_interrupted(trial(Stop(max(seconds, 1) / 60)))
+                yield unless_interrupted(trial(Stop(max(seconds, 1) / 60)))
             except InputError as error:  # A game without points, say, must not cost the rest.
                 self._note(f"left out of the verdict: {error}")
             self._watcher.advanced()
@@ -62,7 +62,7 @@ class Verdict:
         players = [specs.player(spec) for spec in self._specs]
         positions = None if suite.file else _POSITIONS
         sat = exam(self._store, [suite], players, positions=positions, stop=stop)
-        _unless_interrupted(sat)
+        unless_interrupted(sat)
         names = (f"{sat['run_id']}:{player.label}" for player in players)
         after, before = (saved_runs.find(self._store, name) for name in names)
         return saved_runs.compare_saved(self._store, after, before)
@@ -72,9 +72,3 @@ class Verdict:
         return compare_by_points(
             self._store, track.game, after, before, _WHOLE_GAMES, control=track.control, stop=stop
         )
-
-
-def _unless_interrupted(report: Json) -> Json:
-    if report["status"] == "interrupted":
-        raise KeyboardInterrupt
-    return report

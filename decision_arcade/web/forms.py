@@ -4,12 +4,10 @@ from typing import Annotated
 
 from pydantic import Field
 
-from decision_arcade.episode import MAX_SEED, WAITING_CLOCK, Conditions
+from decision_arcade.episode import MAX_PLIES, MAX_SEED, WAITING_CLOCK, Conditions
 from decision_arcade.game import DEFAULT_CONTROL, AnyGame, Control
 from decision_arcade.runner.validation import AnyCase
 from decision_arcade.web.messages import Form
-
-MAX_PLIES = 100_000
 
 Name = Annotated[str, Field(max_length=1000)]
 Seed = Annotated[int, Field(ge=0, le=MAX_SEED)]
