@@ -16,6 +16,8 @@ from time import perf_counter
 
 from decision_arcade import catalog
 from decision_arcade.commands import output
+from decision_arcade.episode import Episode
+from decision_arcade.game import AnyGame
 from decision_arcade.players.wrap import wrap
 from decision_arcade.runner import benchmark
 from decision_arcade.runner.plan import make_plan
@@ -54,21 +56,37 @@ def seconds(command: str, before: str | None = None) -> float:
         return perf_counter() - started
 
 
-def loop_microseconds(game_id: str, games: int) -> float:
-    """For each decision of a model that takes no time: wording, checks, trace and episode saved."""
+def play_instantly(game: AnyGame, games: int) -> tuple[float, list[Episode]]:
+    """The seconds of a model that takes no time: wording, checks, trace and episode saved."""
     player = wrap(lambda state, instructions, criteria: {next(iter(criteria)): 1.0}, "instant")
-    plan = make_plan([catalog.game(game_id)], [player], count=games, seed=5000)
+    plan = make_plan([game], [player], count=games, seed=5000)
     with opened(save=False) as store:
         run = benchmark.start(store, plan)
         started = perf_counter()
         Session(store, run.id, {player.label: player}).play(enumerate(plan.fixtures()))
-        spent = perf_counter() - started
-        return 1e6 * spent / sum(len(each.calls) for each in episodes.of_run(store, run.id))
+        return perf_counter() - started, episodes.of_run(store, run.id)
+
+
+def engine_seconds(game: AnyGame, played: list[Episode]) -> float:
+    """The same games by the engine alone: its rules, and its wording where a model was asked."""
+    started = perf_counter()
+    for episode in played:
+        state, control = game.reset(episode.seed), episode.conditions.control
+        asked = {call.step for call in episode.calls}
+        for step, action in enumerate(episode.actions):
+            (game.observe if step in asked else game.offered)(state, control)
+            game.outcome(state := game.step(state, action))
+    return perf_counter() - started
 
 
 def time_loop() -> None:
-    for game_id, games in (("2048", 200), ("flappy", 2000), ("chess", 3)):
-        print(f"loop, {game_id}: {loop_microseconds(game_id, games):.0f} microseconds a decision")
+    for game_id, games in (("2048", 200), ("flappy", 2000), ("sudoku", 500), ("chess", 10)):
+        game = catalog.game(game_id)
+        whole, played = play_instantly(game, games)
+        # Engines keep openings and the like, so the loop is timed again with those as warm.
+        added = play_instantly(game, games)[0] - engine_seconds(game, played)
+        each = 1e6 / sum(len(episode.calls) for episode in played)
+        print(f"{game_id}: {whole * each:.0f} µs a decision; the loop adds {added * each:.0f}")
 
 
 def time_jobs() -> None:

@@ -59,7 +59,8 @@ def main() -> None:
             clients = {"arcade": as_model(player(url)).ask, "typesafe-sdk": sdk_client(url)}
             compare("Client, median CPU time a call", clients, time.process_time, calls)
         bev = checkpoints.build("bev", Path(folder) / "bev")
-        host = ["arcade", "host", f"bev:{bev}", "--port", "{port}"]
+        # The same question is asked again and again, which the cache would answer.
+        host = ["arcade", "host", f"bev:{bev}", "--no-cache", "--port", "{port}"]
         serve = ["bev-decider", "serve", "--model", bev, "--device", "cpu", "--port", "{port}"]
         with support.serving(host, log) as ours, support.serving(serve, log) as theirs:
             servers = {

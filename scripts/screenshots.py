@@ -1,6 +1,6 @@
 """Plays real games in a scratch folder, and photographs the pages for the README.
 
-python scripts/screenshots.py [--model PLAYER] [--entrant PLAYER] [--out FOLDER]
+python scripts/screenshots.py [--model PLAYER] [--out FOLDER]
 """
 
 import argparse
@@ -67,29 +67,26 @@ def benchmark(page: Page, model: str) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--model", default="nli", help="makes four moves on the play page")
-    parser.add_argument(
-        "--entrant", default="noisy:0.9", help="plays whole games: pick a quick one"
-    )
+    parser.add_argument("--model", default="house", help="plays whole games: pick a quick one")
     parser.add_argument("--out", type=Path, default=FOLDER)
     args = parser.parse_args()
     args.out.mkdir(parents=True, exist_ok=True)
-    model, entrant = (specs.player(each).label for each in (args.model, args.entrant))
+    model = specs.player(args.model).label
     with TemporaryDirectory() as home:
         os.environ["ARCADE_HOME"] = home
-        words = ["--game", "2048,dino,flappy,sudoku", "--players", args.entrant, "greedy", "random"]
+        words = ["--game", "2048,dino,flappy,sudoku", "--players", args.model, "greedy", "random"]
         with redirect_stdout(io.StringIO()):
             if arcade(["benchmark", *words, "--plain"]):
                 raise SystemExit("the benchmark failed")
         with (
             opened() as store,
-            running(store, specs.players(["baselines", args.model, args.entrant])) as url,
+            running(store, specs.players(["baselines", args.model])) as url,
             chromium() as browser,
         ):
             page = browser.new_page(base_url=url, viewport={"width": 1200, "height": 960})
             page.set_default_timeout(PATIENCE_MS)
             for scene in (benchmark, replay, play, arena):
-                scene(page, model if scene is play else entrant)
+                scene(page, model)
                 page.locator(".loading").first.wait_for(state="detached")
                 page.mouse.move(0, 0)
                 page.wait_for_timeout(400)
