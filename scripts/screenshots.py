@@ -50,12 +50,13 @@ def arena(page: Page, model: str) -> None:
 
 
 def replay(page: Page, model: str) -> None:
-    top = page.request.get("/api/flappy/results").json()["top"]
-    own = next(row for row in top if row["player"] == "greedy")
-    others = page.request.get(f"/api/episodes/{own['episode']}").json()["same_seed"]
-    other = next(row for row in others if row["players"] == [model])
-    step = min(other["steps"] - 2, 20)
-    page.goto(f"/replay/{other['id']}?vs={own['episode']}&step={step - 1}")
+    played = page.request.get("/api/benchmarks/last").json()["episodes"]
+    own, rival = (
+        next(each for each in played if (each["game"], each["players"]) == ("flappy", [label]))
+        for label in (model, "greedy")
+    )
+    step = min(own["steps"], rival["steps"], 22) - 3
+    page.goto(f"/replay/{own['id']}?vs={rival['id']}&step={step}")
     page.get_by_role("button", name="Step").click()
 
 

@@ -16,6 +16,7 @@ const SERIES = [
   "#7d8aa5",
 ];
 const SHAPES = ["rect", "circle", "triangle", "rectRot"];
+const LABEL_HEIGHT = 14;
 let library;
 
 const script = (name) =>
@@ -63,14 +64,28 @@ export const guide = (label, data) => ({
   pointStyle: "line",
 });
 
-/** A Chart.js plug-in that writes `text(point)` beside each point. */
+/** A Chart.js plug-in that writes `text(point)` beside each point, where there is room. */
 export const pointLabels = (text) => ({
   id: "pointLabels",
   afterDatasetsDraw(plot) {
-    plot.ctx.fillStyle = colour.muted;
-    for (const { data, index } of plot.getSortedVisibleDatasetMetas()) {
+    const { ctx } = plot;
+    const marks = plot.getSortedVisibleDatasetMetas().flatMap(({ data, index }) => {
       const points = plot.data.datasets[index].data;
-      data.forEach(({ x, y }, at) => plot.ctx.fillText(text(points[at]), x + 9, y + 4));
+      return data.map(({ x, y }, at) => ({ x, y, words: text(points[at]) }));
+    });
+    const taken = marks.map(({ x, y }) => ({ left: x - 5, width: 10, y }));
+    const overlap = (a, b) =>
+      Math.abs(a.y - b.y) < LABEL_HEIGHT && a.left < b.left + b.width && b.left < a.left + a.width;
+    ctx.fillStyle = colour.muted;
+    for (const { x, y, words } of marks) {
+      const { width } = ctx.measureText(words);
+      const places = [0, LABEL_HEIGHT].flatMap((down) =>
+        [x + 9, x - 9 - width].map((left) => ({ left, width, y: y + down })),
+      );
+      const free = places.find((place) => !taken.some((other) => overlap(place, other)));
+      if (!free) continue; // Its tooltip still names it.
+      taken.push(free);
+      ctx.fillText(words, free.left, free.y + 4);
     }
   },
 });
