@@ -1,5 +1,6 @@
 """Chooses each local model's path before a run, by how much the run will ask of it."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -90,12 +91,24 @@ def prepare(
             player.choose_path(work, partial(_calibrate, player.label, watcher, stop))
 
 
+@cache
+def _likely_decisions(conditions: Conditions) -> float:
+    """A good model outlasts chance a hundredfold in a solo game, so the guess lies between."""
+    by_chance, game = decisions_by_chance(conditions), catalog.game(conditions.game)
+    if game.seats == 2 or game.oracle_unavailable():
+        return by_chance
+    choices: list[bool] = []
+    match = Match(game, conditions, 0)
+    match.run([baseline("oracle")], lambda _, move: choices.append(len(move.turn.keys) > 1))
+    return math.sqrt(by_chance * max(by_chance, sum(choices)))
+
+
 def expected_decisions(fixtures: Iterable[Fixture], label: str) -> float:
     seats = Counter(
         (each.conditions, len(each.players)) for each in fixtures if label in each.players
     )
     return sum(
-        games * decisions_by_chance(conditions) / players
+        games * _likely_decisions(conditions) / players
         for (conditions, players), games in seats.items()
     )
 

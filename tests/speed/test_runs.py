@@ -2,10 +2,14 @@
 
 import pytest
 
+from decision_arcade import catalog
 from decision_arcade.backends.fast import calibration
 from decision_arcade.backends.fast.paths import EXACT, ComputePath
+from decision_arcade.episode import Conditions
 from decision_arcade.players import shortcuts, specs
 from decision_arcade.runner import play, speed, suites
+from decision_arcade.runner.forecast import decisions_by_chance
+from decision_arcade.runner.plan import Fixture
 from decision_arcade.store.database import opened
 from decision_arcade.web.app import running
 
@@ -145,3 +149,9 @@ def test_a_resumed_run_keeps_its_path(arcade, flappy, laya, calibrated, monkeypa
     resumed = arcade("runs", "resume", "last", "--json", "-").json
     assert (resumed["status"], path_of(resumed)) == ("complete", path)
     assert resumed["environment"]["players"]["m"]["cache"] is False
+
+
+def test_a_solo_game_is_expected_to_outlast_chance():
+    conditions = Conditions.of(catalog.game("flappy"))
+    expected = speed.expected_decisions([Fixture(conditions, 0, ("tuned",))], "tuned")
+    assert 5 * decisions_by_chance(conditions) < expected < 600
