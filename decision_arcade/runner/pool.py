@@ -14,6 +14,7 @@ from decision_arcade.measure.intervals import Floats
 from decision_arcade.measure.meetings import Meetings
 from decision_arcade.measure.ranks import too_many_invalid
 from decision_arcade.players.baselines import asks_oracle, baseline
+from decision_arcade.players.roster import roster
 from decision_arcade.runner.plan import PANEL_PREFIX
 from decision_arcade.store import badges, episodes
 from decision_arcade.store.database import Store
@@ -25,6 +26,14 @@ def identity(game: AnyGame, fingerprint: str) -> str:
     if not asks_oracle(fingerprint) or game.oracle_unavailable():
         return fingerprint
     return fingerprint.removesuffix(game.oracle_id())
+
+
+def badges_of(store: Store, conditions: Conditions, fingerprint: str, label: str) -> list[str]:
+    """What a run said of the player. A play page's games have no run, but a roster's label."""
+    if asks_oracle(fingerprint):
+        return list(baseline("oracle").badges(catalog.game(conditions.game)))
+    entry = roster().models.get(label)
+    return badges.of_player(store, conditions, fingerprint) or list(entry.badges if entry else ())
 
 
 def _once_each(results: list[Result], cycle: int | None) -> list[Result]:
@@ -62,9 +71,8 @@ class Pool:
         """Each ranked player's index in `met`."""
 
     def badges(self, fingerprint: str) -> list[str]:
-        if asks_oracle(fingerprint):
-            return list(baseline("oracle").badges(self.game))
-        return badges.of_player(self._store, self.conditions, fingerprint)
+        result, seat = self.of_player[fingerprint][0]
+        return badges_of(self._store, self.conditions, fingerprint, result.labels[seat])
 
     @cached_property
     def _grid(self) -> Floats:

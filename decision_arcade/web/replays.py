@@ -14,6 +14,7 @@ from decision_arcade.game import Json, Question
 from decision_arcade.match import Move
 from decision_arcade.replay import replay
 from decision_arcade.runner import grading
+from decision_arcade.runner.pool import badges_of
 from decision_arcade.store import episodes, same_seed, trace_search
 from decision_arcade.store.database import Store
 from decision_arcade.turn import Answer
@@ -76,8 +77,10 @@ class Replays:
 
     def _episode(self, request: Request, name: str) -> Json:
         episode = episodes.find(self._store, name)
+        seats = zip(episode.fingerprints, episode.players, strict=True)
         return {
             **episode.to_json(),
+            "badges": [badges_of(self._store, episode.conditions, *seat) for seat in seats],
             "run_id": episodes.run_of(self._store, episode),
             "same_seed": same_seed.others(self._store, episode),
         }

@@ -1,6 +1,6 @@
 // What a page says about a game before anyone plays it.
 
-import { disclosure } from "./controls.js";
+import { badge, disclosure } from "./controls.js";
 import { h } from "./dom.js";
 import { notice } from "./states.js";
 
@@ -23,6 +23,14 @@ export function manual(game) {
     h("section.card.prose", {}, disclosure("Rules, and how the oracle judges", text))
   );
 }
+
+/** A line for each `{label, badges}` that has any, such as "trained on these games". */
+export const caveats = (players) =>
+  players
+    .filter(({ badges }) => badges.length)
+    .map(({ label, badges }) =>
+      h("p.caveat", {}, h("b", {}, label), ...badges.map((text) => badge(text, "warm"))),
+    );
 
 /** Warnings that apply to this game, control and choice of players. */
 export function gameNotes(game, control, models) {

@@ -14,7 +14,7 @@ import {
   speedPicker,
 } from "../lib/controls.js";
 import { fill, h } from "../lib/dom.js";
-import { gameNotes, manual } from "../lib/game-notes.js";
+import { caveats, gameNotes, manual } from "../lib/game-notes.js";
 import { oneOf, params, setParams } from "../lib/url.js";
 import { listenForKeys, watchBrowsing } from "./play/keyboard.js";
 import { Screen } from "./play/screen.js";
@@ -79,7 +79,7 @@ export async function render({ game }) {
     table = null;
     invitation.hidden = personSeated();
     const seated = models.filter((model) => seats.some((seat) => settings[seat] === model.id));
-    fill(notes, gameNotes(game, settings.control, seated));
+    fill(notes, gameNotes(game, settings.control, seated), caveats(seated));
     const snapshot = await post(`/api/${game.id}/${game.path}`, settings);
     const dealt = new Table(game, renderer, snapshot, screen);
     if (mine !== deals) return dealt.close();

@@ -6,6 +6,7 @@ import { button, card, field, heading, select, speedPicker } from "../lib/contro
 import { playerName } from "../lib/decision.js";
 import { fill, h, sleep } from "../lib/dom.js";
 import { number, result } from "../lib/format.js";
+import { caveats } from "../lib/game-notes.js";
 import { failure, loaded } from "../lib/states.js";
 import { params, setParams } from "../lib/url.js";
 import { Reel } from "./replay/reel.js";
@@ -167,5 +168,9 @@ export async function render({ games, id }) {
     : h("div.stage", {}, cabinets, h("div.stack", {}, controls, details));
   const clock = episode.clock !== "wait" && `clock ${episode.clock}`;
   const about = ["Replay", `seed ${episode.seed}`, episode.control, clock].filter(Boolean);
-  return [heading(about.join(" · "), game.title, toolbar(game, episode, other)), stage];
+  const seats = episodes.flatMap(({ players, badges }) =>
+    players.map((label, seat) => ({ label, badges: badges[seat] })),
+  );
+  const title = heading(about.join(" · "), game.title, toolbar(game, episode, other));
+  return [title, caveats(seats), stage];
 }

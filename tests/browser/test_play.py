@@ -140,3 +140,11 @@ def test_a_plug_in_brings_its_own_renderer(visit, plugins):
     expect(page.locator(".board svg")).to_have_text("call it")
     page.keyboard.press("h")
     expect(page.locator(".board svg")).to_have_text("heads")
+
+
+def test_a_players_caveat_is_shown_in_play_and_in_its_replay(visit):
+    page = visit("/sudoku/play?model=oracle&speed=max&auto=1")
+    expect(page.locator(".caveat")).to_contain_text("extended state")
+    page.locator(".verdict a").click()
+    expect(page).to_have_url(re.compile("/replay/"))
+    expect(page.locator(".caveat")).to_contain_text("extended state")

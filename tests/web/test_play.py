@@ -213,3 +213,12 @@ def test_the_lists_name_every_game_and_player(api):
     assert [model["id"] for model in models if not model["baseline"]] == [
         *("first", "broken", "babbler")
     ]
+
+
+def test_a_game_from_a_play_page_keeps_its_players_badge(store):
+    players = [wrap(first, "house")]
+    with running(store, players) as url, Api(base_url=url, trust_env=False) as api:
+        last = api.play_out(api.start("flappy", model="house"))[-1]
+        assert api.ok(f"/api/episodes/{last['game_id']}")["badges"] == [["trained on these games"]]
+        (row,) = api.ok("/api/ladder", game="flappy")["ratings"]
+        assert row["badges"] == ["trained on these games"]
