@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from decision_arcade.game import Control, Game, Json, Option, Outcome, Question
 from decision_arcade.luck import Luck
+from decision_arcade.rules import named_numbers
 
 COLUMNS = 24
 RUNNER_COLUMN = 3
@@ -121,6 +122,8 @@ class Dino(Game[State]):
 
     A cactus must be jumped, a low bird ducked, and a high bird passed on the ground. A jump gives
     heights 2, 3, 3, 2, 0 and cannot be cancelled. The run ends on a crash or after 100 obstacles.
+    A position reads `course 3, tick 40, air 0`: the seed of its obstacles, and last the ticks
+    since a jump began.
 
     The oracle values a key at 0 if it makes a crash certain, at 0.8 if it leaves a single tick on
     which to jump a cactus, and otherwise at 1.
@@ -190,6 +193,20 @@ class Dino(Game[State]):
 
     def identity(self, state: State) -> str:
         return f"{state.seed} {state.tick} {state.air} {state.ducking} {state.hit}"
+
+    def position(self, state: State) -> str | None:
+        if self.outcome(state).over:
+            return None
+        return named_numbers.write(course=state.seed, tick=state.tick, air=state.air)
+
+    def from_position(self, text: str, seed: int) -> State:
+        ranges = {
+            "course": named_numbers.COURSES,
+            "tick": range(ARRIVALS[-1]),
+            "air": range(len(HEIGHTS)),
+        }
+        course, tick, air = named_numbers.read(text, ranges)
+        return State(course, tick, air, cleared=bisect_right(ARRIVALS, tick))
 
     def public(self, state: State) -> Json:
         """The track, with heights measured up from the ground.

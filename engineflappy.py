@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from decision_arcade.game import Control, Game, Json, Option, Outcome, Question
 from decision_arcade.luck import Luck
+from decision_arcade.rules import named_numbers
 
 ROWS, COLUMNS = 10, 12
 BIRD_COLUMN, START_ROW = 2, 5
@@ -158,7 +159,8 @@ class Flappy(Game[State]):
 
     `flap` sets the speed to 2 rows a tick upward; `none` adds 1 downward, up to 2. A pipe, the
     ceiling or the floor ends the run, as does the 100th pipe. Under `assisted` the keys are
-    three-tick plans such as `flap-none-none`, of which only the first control is played.
+    three-tick plans such as `flap-none-none`, of which only the first control is played. A position
+    reads `course 3, tick 40, row 5, speed -1`, where the course is the seed of its pipes.
 
     The oracle values a key by the chance of then passing the pipes in sight, for a perfect player
     that slips on 5% of ticks, as a share of the better key's chance. A certain crash is 0.
@@ -222,6 +224,22 @@ class Flappy(Game[State]):
 
     def identity(self, state: State) -> str:
         return f"{state.seed} {state.tick} {state.row} {state.speed}"
+
+    def position(self, state: State) -> str | None:
+        if self.outcome(state).over:
+            return None
+        seed, tick, row, speed, _, _ = state
+        return named_numbers.write(course=seed, tick=tick, row=row, speed=speed)
+
+    def from_position(self, text: str, seed: int) -> State:
+        ranges = {
+            "course": named_numbers.COURSES,
+            "tick": range(_arrival(PIPES - 1)),
+            "row": range(ROWS),
+            "speed": range(FLAP_SPEED, TOP_SPEED + 1),
+        }
+        course, tick, row, speed = named_numbers.read(text, ranges)
+        return State(course, tick, row, speed, sum(_arrival(pipe) <= tick for pipe in range(PIPES)))
 
     def public(self, state: State) -> Json:
         """The sky, with row 0 at the top. A crashed bird's row may lie outside it.

@@ -22,7 +22,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--game", default="2048", metavar="ID", help="default: 2048")
     # Exams draw their seeds from above those of benchmarks, and point here for their mistakes.
     add("--seed", type=arguments.whole_number(0, 2**62), default=0, help="default: 0")
-    add("--position", metavar="TEXT", help="start here: a 2048 board, a FEN or a Sudoku")
+    add("--position", metavar="TEXT", help="start here, in the game's own notation (a FEN, say)")
     add(
         "--moves",
         nargs="*",

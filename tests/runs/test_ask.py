@@ -1,5 +1,9 @@
 import pytest
 
+from decision_arcade import catalog
+from decision_arcade.episode import Conditions
+from decision_arcade.match import Match
+from decision_arcade.players.baselines import baseline
 from tests.plugins import COINS
 
 BOARD = "2 2 0 0/0 0 0 0/0 0 0 0/0 0 0 0"
@@ -33,7 +37,9 @@ def test_a_finished_game_has_no_question(arcade):
     ("words", "cause"),
     [
         (["--position", BOARD, "--moves", "up"], "move 1: 'up' is not on offer"),
-        (["--game", "dino", "--position", "x"], "takes no --position"),
+        (["--game", "dino", "--position", "x"], "should read 'course N, tick N, air N'"),
+        (["--game", "flappy", "--position", "course 1 tick 0 row 10 speed 0"], "row is from 0"),
+        (["--game", "airlandsea", "--position", "x"], "takes no --position"),
     ],
 )
 def test_bad_input(arcade, words, cause):
@@ -44,3 +50,16 @@ def test_bad_input(arcade, words, cause):
 def test_a_score_in_the_millions_is_printed_whole(arcade, plugins):
     plugins.write("enginecoins.py", COINS.replace("State(seed)", "State(seed, 10, 1_234_567)"))
     assert "Score 1234567." in arcade("ask", "--game", "coins").out
+
+
+@pytest.mark.parametrize("game", ["dino", "flappy"])
+def test_a_runners_position_gives_its_question_and_score_at_every_tick(game):
+    game = catalog.game(game)
+
+    def check(match, move):
+        state = move.turn.state
+        again = game.from_position(game.position(state).upper(), seed=0)
+        assert game.observe(again, "hinted") == game.observe(state, "hinted")
+        assert game.outcome(again) == game.outcome(state)
+
+    Match(game, Conditions.of(game), 7).run([baseline("oracle")], check)
