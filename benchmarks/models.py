@@ -150,14 +150,14 @@ def in_own_process(work: Callable[..., None], *arguments: object) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
-    add("--full", action="store_true", help="all five models, on 40 short and 8 long questions")
+    add("--full", action="store_true", help="all five models, on 40 short and 24 long questions")
     add("--models", nargs="+", help="nli, lm, the twins laya, bev and gliner, or FAMILY:FOLDER")
     add("--short", type=int, help="Flappy questions (default: 10)")
     add("--long", type=int, help="chess questions (default: 2)")
     add("--twins", type=Path, default=Path(tempfile.gettempdir(), "decision-arcade-twins"))
     add("--cpu-time", action="store_true", help="for a busy machine, with OMP_NUM_THREADS=1")
     args = parser.parse_args()
-    short, long = (40, 8) if args.full else (10, 2)
+    short, long = (40, 24) if args.full else (10, 2)
     sizes = {
         "flappy": short if args.short is None else args.short,
         "chess": long if args.long is None else args.long,
