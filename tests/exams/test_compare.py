@@ -92,9 +92,9 @@ def test_equal_players_are_rarely_parted_and_a_small_edge_is_found(store):
         players = baseline(a, "a"), baseline(b, "b")
         return [compare(store, suite, *players, terms, seed=seed) for seed in range(runs)]
 
-    equal = reports("noisy:0.5", "noisy:0.5", 40, Terms(max_decisions=300))
-    assert sum(each["verdict"] in ("better", "worse") for each in equal) <= 2
-    assert len({each["difference"] for each in equal}) > 30
+    equal = reports("noisy:0.5", "noisy:0.5", 200, Terms(max_decisions=300))
+    assert sum(each["verdict"] in ("better", "worse") for each in equal) <= 0.05 * len(equal)
+    assert len({each["difference"] for each in equal}) > 150
     apart = reports("noisy:0.4", "random", 9, Terms())
     assert {each["verdict"] for each in apart} == {"better"}
     assert median(each["decisions"] for each in apart) < 600
