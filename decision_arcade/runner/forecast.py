@@ -18,13 +18,18 @@ _CHANCE_GAMES = 3
 _WORDED_ONE_IN = 10
 
 
+def choices_met_by(spec: str, conditions: Conditions, games: int) -> list[Turn]:
+    """The turns that offered a choice, where a baseline takes every seat on the first seeds."""
+    turns: list[Turn] = []
+    for seed in range(games):
+        match = open_match(Fixture(conditions, seed, ()))
+        match.run([baseline(spec)] * 2, lambda _, move: turns.append(move.turn))
+    return [turn for turn in turns if len(turn.keys) > 1]
+
+
 @lru_cache(16)
 def _choices_by_chance(conditions: Conditions) -> list[Turn]:
-    turns: list[Turn] = []
-    for seed in range(_CHANCE_GAMES):
-        match = open_match(Fixture(conditions, seed, ()))
-        match.run([baseline("random")] * 2, lambda _, move: turns.append(move.turn))
-    return [turn for turn in turns if len(turn.keys) > 1]
+    return choices_met_by("random", conditions, _CHANCE_GAMES)
 
 
 @cache

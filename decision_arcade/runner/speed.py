@@ -18,7 +18,7 @@ from decision_arcade.players.base import AnyPlayer
 from decision_arcade.players.baselines import baseline
 from decision_arcade.players.pipeline import BackedModel
 from decision_arcade.players.shortcuts import Shortcuts, Workload
-from decision_arcade.runner.forecast import decisions_by_chance
+from decision_arcade.runner.forecast import choices_met_by, decisions_by_chance
 from decision_arcade.runner.plan import Fixture
 from decision_arcade.runner.watcher import Stop, Watcher
 from decision_arcade.turn import Turn
@@ -97,10 +97,8 @@ def _likely_decisions(conditions: Conditions) -> float:
     by_chance, game = decisions_by_chance(conditions), catalog.game(conditions.game)
     if game.seats == 2 or game.oracle_unavailable():
         return by_chance
-    choices: list[bool] = []
-    match = Match(game, conditions, 0)
-    match.run([baseline("oracle")], lambda _, move: choices.append(len(move.turn.keys) > 1))
-    return math.sqrt(by_chance * max(by_chance, sum(choices)))
+    by_oracle = len(choices_met_by("oracle", conditions, games=1))
+    return math.sqrt(by_chance * max(by_chance, by_oracle))
 
 
 def expected_decisions(fixtures: Iterable[Fixture], label: str) -> float:
