@@ -32,8 +32,10 @@ def badges_of(store: Store, conditions: Conditions, fingerprint: str, label: str
     """What a run said of the player. A play page's games have no run, but a roster's label."""
     if asks_oracle(fingerprint):
         return list(baseline("oracle").badges(catalog.game(conditions.game)))
+    if said := badges.of_player(store, conditions, fingerprint):
+        return said
     entry = roster().models.get(label)
-    return badges.of_player(store, conditions, fingerprint) or list(entry.badges if entry else ())
+    return list(entry.badges) if entry else []
 
 
 def _once_each(results: list[Result], cycle: int | None) -> list[Result]:
